@@ -1,9 +1,10 @@
 """Calls to the API server as one identity: JSON in, JSON out, and always within a deadline."""
 
+import http.client
 import re
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from urllib.parse import quote, urlencode
 import urllib3
 
 from lieutenant_shim import errors
-from lieutenant_shim.kube import encoding, failures, memory
+from lieutenant_shim.kube import encoding, failures, memory, wire
 from lieutenant_shim.kube.connection import Connection
 from lieutenant_shim.model import Manifest
 from lieutenant_shim.model.names import Kind
@@ -21,7 +22,6 @@ JSON = "application/json"
 MERGE_PATCH = "application/merge-patch+json"
 APPLY_PATCH = "application/apply-patch+yaml"
 
-CONNECT_SECONDS = 3
 CALL_SECONDS = 8
 SLOW_PAGE_SECONDS = 60  # To fill one page by label, the API server may decode every object. This is its own limit.
 MAX_RETRY_SECONDS = 10
@@ -130,7 +130,7 @@ class Client:
         except _TooLong:
             return None
         except errors.Unavailable as error:
-            if shorten_if_slow and isinstance(error.__cause__, urllib3.exceptions.ReadTimeoutError | TimeoutError):
+            if shorten_if_slow and isinstance(error.__cause__, TimeoutError):
                 return None
             raise
 
@@ -146,7 +146,7 @@ class Client:
         query = {**query, "watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": seconds}
         headers = {"Accept": _accept("PartialObjectMetadata") if metadata_only else JSON}
         with self._open(_Request("GET", path, query, headers, None, seconds + 2)) as response:
-            yield map(self._decode, response)
+            yield map(self._decode, response.lines())
 
     def _decode(self, text: bytes) -> Manifest:
         return encoding.decode(text, managed_fields=bool(self.user))
@@ -162,7 +162,7 @@ class Client:
                     raise
                 time.sleep(min(error.retry_after, MAX_RETRY_SECONDS))
             except errors.Unavailable as error:
-                if not may_repeat or not isinstance(error.__cause__, urllib3.exceptions.ProtocolError):
+                if not may_repeat or not isinstance(error.__cause__, wire.Broken):
                     raise
                 may_repeat = False
 
@@ -181,44 +181,34 @@ class Client:
                 return text
 
     @contextmanager
-    def _open(self, request: _Request) -> Iterator[urllib3.BaseHTTPResponse]:
-        method, path, query, headers, payload, seconds = request
-        connection = self.connection
-
-        def send(identity: dict[str, str]) -> urllib3.BaseHTTPResponse:
-            pool = connection.own_pool if self.token is None else connection.callers_pool
-            sent: Mapping[str, str] = headers | identity
-            if connection.impersonation and self.token is None and not self.user:
-                sent = urllib3.HTTPHeaderDict([*sent.items(), *connection.impersonation])  # Names may repeat.
-            return pool.urlopen(
-                method,
-                f"{connection.prefix}{path}?{urlencode(query)}" if query else connection.prefix + path,
-                body=payload,
-                headers=sent,
-                timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=seconds),
-                retries=False,
-                redirect=False,
-                preload_content=False,
-            )
-
-        response = None
+    def _open(self, request: _Request) -> Iterator[wire.Answer]:
         try:
-            response = send(identity := self._identity())
-            if response.status == 401 and self.token is None and connection.rotated(identity):
-                response.drain_conn()
-                response = send(self._identity())
-            if self.warnings is not None:
-                self.warnings.extend(map(_warning_text, response.headers.getlist("Warning")))
-            if response.status >= 300:
-                body = _read(response, time.monotonic() + seconds, 4 * memory.MIB)
-                raise failures.from_response(response.status, body, response.headers.get("Retry-After", ""))
-            yield response
-        except (urllib3.exceptions.HTTPError, OSError) as error:
+            with closing(self._send(request, identity := self._identity())) as response:
+                response.read_head()
+                if response.status != 401 or self.token is not None or not self.connection.rotated(identity):
+                    yield self._checked(response, request)
+                    return
+            with closing(self._send(request, self._identity())) as response:
+                response.read_head()
+                yield self._checked(response, request)
+        except (urllib3.exceptions.HTTPError, http.client.HTTPException, OSError) as error:
             raise errors.Unavailable(f"no answer from Kubernetes: {error}") from error
-        finally:
-            if response is not None:
-                response.close()  # One that was read to its end has gone back to the pool already.
-                response.release_conn()
+
+    def _send(self, request: _Request, identity: dict[str, str]) -> wire.Answer:
+        connection, headers = self.connection, [*request.headers.items(), *identity.items()]
+        if self.token is None and not self.user:
+            headers += connection.impersonation
+        target = connection.prefix + request.path + (f"?{urlencode(request.query)}" if request.query else "")
+        pool = connection.own_pool if self.token is None else connection.callers_pool
+        return pool.send(request.method, target, headers, request.payload, request.seconds)
+
+    def _checked(self, response: wire.Answer, request: _Request) -> wire.Answer:
+        if self.warnings is not None:
+            self.warnings.extend(map(_warning_text, response.header(b"warning")))
+        if response.status >= 300:
+            body = _read(response, time.monotonic() + request.seconds, 4 * memory.MIB)
+            raise failures.from_response(response.status, body, "".join(response.header(b"retry-after")[:1]))
+        return response
 
     def _identity(self) -> dict[str, str]:
         own = self.token is None
@@ -237,10 +227,10 @@ def _warning_text(header: str) -> str:
     return re.sub(r"\\(.)", r"\1", header.partition('"')[2].rpartition('"')[0])
 
 
-def _read(response: urllib3.BaseHTTPResponse, deadline: float, most: float) -> bytes:
+def _read(response: wire.Answer, deadline: float, most: float) -> bytes:
     """To the end, or past `most` bytes. The socket's timeout starts afresh with every byte, hence the deadline."""
     chunks, size = [], 0
-    while size <= most and (chunk := response.read1(64 * 1024)):
+    while size <= most and (chunk := response.read()):
         chunks.append(chunk)
         size += len(chunk)
         if time.monotonic() > deadline:

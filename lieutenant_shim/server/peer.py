@@ -5,8 +5,8 @@ import select
 import socket
 import ssl
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from gunicorn.http.errors import LimitRequestHeaders
@@ -34,6 +34,7 @@ class Peer:
         self._receive_until = self._send_until = 0.0
         self._waited = 0.0
         self._waiting: tuple[int, float] | None = None
+        self._awaits_head, self._head = False, b""
         self.head_room: float = HEAD_BYTES
         """How much more may arrive before the request's headers end."""
         self.admitted = True
@@ -56,13 +57,34 @@ class Peer:
         self.head_room -= len(received)
         return received
 
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """gunicorn writes an answer's head and its body apart. Here they leave together, and wake the client once."""
+        self._awaits_head = True
+        try:
+            yield
+        finally:
+            self._awaits_head = False
+            self.send(b"")
+
     def sendall(self, data: bytes) -> None:
+        if self._awaits_head:
+            self._awaits_head, self._head = False, data
+        else:
+            self.send(data)
+
+    def send(self, data: bytes) -> None:
+        if len(data) <= _QUEUED_BYTES:
+            data, self._head = self._head + data, b""
+        elif self._head:  # A copy of so much would cost more than it saves.
+            self.send(b"")
         rest, self.unsent = memoryview(data), len(data)
         while rest:
             rest = rest[self._retry(self._socket.send, rest, select.POLLOUT, self._send_until) :]
         self.unsent = 0
 
-    send = sendall
+    def speaks_within(self, seconds: float) -> bool:
+        return self._ready(select.POLLIN, seconds)
 
     def stalled_for(self) -> float:
         """The seconds that this request has waited for the client, or 0 unless it is waiting now."""

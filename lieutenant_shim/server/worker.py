@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 THREADS = 256  # Made on demand. A thread that waits costs little, and `/healthz` needs a free one.
 _ANSWERS = THREADS - 32
 CONNECTIONS = 900  # With those to Kubernetes, within the usual limit of 1,024 open files.
+_FEW, _PAUSE_SECONDS = 32, 0.05  # While so few threads are busy, each waits so long for its client's next request.
 
 # Past any of these, the clients that have made us wait longest are cut off.
 _CROWD = 192
@@ -157,6 +158,14 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
             conn.timeout = 0
 
     def handle(self, conn: Any) -> bool:
+        """A client that goes on at once keeps its thread, as the way through the poller wakes three threads in turn."""
+        while keep := self._handle_one(conn):
+            has_room = self.alive and len(self._busy) <= _FEW
+            if not has_room or conn.parser.unreader.buf.tell() or not conn.sock.speaks_within(_PAUSE_SECONDS):
+                break
+        return keep
+
+    def _handle_one(self, conn: Any) -> bool:
         try:
             conn.sock.begin_request()
         except Exception as error:  # Whatever the provider of certificates raises.
@@ -174,7 +183,8 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
         conn.sock.admitted = len(self._answering) < _ANSWERS
         self._answering.add(conn.sock)
         try:
-            keep = bool(super().handle_request(req, conn))
+            with conn.sock.answering():
+                keep = bool(super().handle_request(req, conn))
         finally:
             self._answering.discard(conn.sock)
         try:

@@ -1,10 +1,10 @@
 """Writes that depend on a read, and so must be made again if somebody else wrote in between."""
 
+import random
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
-
-import tenacity
 
 from lieutenant_shim import errors
 from lieutenant_shim.model import Manifest, names, paths
@@ -21,15 +21,17 @@ def if_unchanged(stored: Manifest, patch: Manifest) -> Manifest:
     return patch | {"metadata": patch.get("metadata", {}) | {"resourceVersion": stored["metadata"]["resourceVersion"]}}
 
 
-@tenacity.retry(
-    retry=tenacity.retry_if_exception_type(errors.Conflict),
-    wait=tenacity.wait_random_exponential(0.01, max=0.5),
-    stop=tenacity.stop_after_delay(CONFLICT_SECONDS),
-    reraise=True,
-)
 def despite_conflicts(store: Store, attempt: Callable[[], T]) -> T:
-    with store.transaction():
-        return attempt()
+    deadline, pause = time.monotonic() + CONFLICT_SECONDS, 0.01
+    while True:
+        try:
+            with store.transaction():
+                return attempt()
+        except errors.Conflict:
+            if time.monotonic() > deadline:
+                raise
+        time.sleep(random.uniform(0, pause))
+        pause = min(2 * pause, 0.5)
 
 
 def add_status(store: Store, kind: Kind, created: Manifest, status: Manifest) -> Manifest:
