@@ -1,5 +1,6 @@
 """The `lieutenant-shim` command. Each subcommand is the function of its name in the module of its name."""
 
+import gc
 import importlib
 import keyword
 
@@ -34,6 +35,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        gc.set_threshold(50_000)  # By default the collector would run many times within one decoded page.
         name = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
         return command

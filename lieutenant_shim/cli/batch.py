@@ -1,16 +1,18 @@
 """What the commands for many objects share: selecting them, opening their store, and printing."""
 
 import functools
+import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 import orjson
 
-from lieutenant_shim import errors, logs, yamlfiles
+from lieutenant_shim import errors, logs
 from lieutenant_shim.cli import options, stores
 from lieutenant_shim.fleet import backup, selection
 from lieutenant_shim.fleet.libraries import read_library
@@ -89,10 +91,16 @@ def fleet(flags: dict[str, Any], *, apply: bool = False) -> Iterator[tuple[Store
             "--templates (SHIM_TEMPLATES) only previews on Kubernetes: apply the templates with kubectl, "
             "and then run rollout --apply without it"
         )
+    gc.freeze()  # The modules stay for good, so the collector need not walk them again.
     with stores.opened(settings) as store:
-        if folder:
-            options.tell(f"Using the templates in {folder}, and not those on the server.")
-        yield store, Library.of(yamlfiles.load_templates(folder)) if folder else read_library(store), settings
+        yield store, _local_library(folder) if folder else read_library(store), settings
+
+
+def _local_library(folder: Path) -> Library:
+    from lieutenant_shim import yamlfiles  # Only here, since loading it is a good part of a short run.
+
+    options.tell(f"Using the templates in {folder}, and not those on the server.")
+    return Library.of(yamlfiles.load_templates(folder))
 
 
 def check_not_empty(store: Store, settings: Settings) -> None:

@@ -3,6 +3,9 @@
 `X | None` stands for a Go pointer and a `Literal` for a named string type. Defaults are Go's zero values.
 """
 
+import ast
+import inspect
+from itertools import pairwise
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -20,10 +23,21 @@ def _check_time(text: str) -> str:
 Time = Annotated[str, AfterValidator(_check_time), Field(json_schema_extra={"format": "date-time"})]
 
 
+def _describe_fields(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """Each by the string under it. Pydantic's own way reads the source at import, a seventh of a command's start."""
+    for each in reversed(model.__mro__[: model.__mro__.index(Model)]):
+        (definition,) = ast.parse(inspect.getsource(each)).body
+        for before, after in pairwise(ast.iter_child_nodes(definition)):
+            match before, after:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    key = model.model_fields[name].alias or name
+                    schema["properties"][key]["description"] = inspect.cleandoc(text)
+
+
 class Model(BaseModel):
     """Unknown fields pass, because a newer operator's CRDs have some. Nothing is coerced."""
 
-    model_config = ConfigDict(extra="allow", strict=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="allow", strict=True, json_schema_extra=_describe_fields, defer_build=True)
 
 
 class OwnerReference(Model):

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
 from lieutenant_shim.model import Manifest
 
+T = TypeVar("T")
 Path = tuple[str, ...]
 
 
@@ -39,9 +40,9 @@ def remove(manifest: Manifest, path: Path) -> None:
             remove(manifest, path[:-1])
 
 
-def copy(manifest: Manifest) -> Manifest:
-    """A deep copy, several times quicker than `copy.deepcopy`."""
-    result: Manifest = orjson.loads(orjson.dumps(manifest))
+def copy(value: T) -> T:
+    """A deep copy of plain JSON, several times quicker than `copy.deepcopy`."""
+    result: T = orjson.loads(orjson.dumps(value))
     return result
 
 

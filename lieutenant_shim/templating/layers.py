@@ -1,6 +1,6 @@
 """The layers that fill a tenant or a cluster, in their order. Only `complete` applies them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -97,7 +97,7 @@ class Layers:
             filling.merge(provenance.TENANT, _for_cluster(blamed))
 
     def _in_place(
-        self, found: list[Leaf], cluster: Manifest, tenant: Manifest, budget: gotemplate.Budget
+        self, found: Sequence[Leaf], cluster: Manifest, tenant: Manifest, budget: gotemplate.Budget
     ) -> list[Rendered]:
         """As the operator renders strings that read each other: field after field, and a map in no known order."""
         results = []
@@ -216,5 +216,5 @@ def _literal(spec: Manifest) -> Iterator[Rendered]:
     return map(Rendered, _leaves({"spec": spec}, TENANT_SPEC, ("spec",)))
 
 
-def _leaves(holder: Manifest, shape: Shape, path: paths.Path) -> list[Leaf]:
-    return leaves.split(paths.get(holder, *path), shape, path, names.describe(holder))
+def _leaves(holder: Manifest, shape: Shape, path: paths.Path) -> Sequence[Leaf]:
+    return leaves.of_layer(paths.get(holder, *path), shape, path, names.describe(holder))

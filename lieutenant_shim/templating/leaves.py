@@ -4,8 +4,12 @@ This gives what mergo gives the operator: structs and string maps merge by key, 
 inside a map, is all or nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+import orjson
 
 from lieutenant_shim import errors
 from lieutenant_shim.model import paths, shapes, syn
@@ -15,6 +19,7 @@ from lieutenant_shim.model.shapes import Shape
 TENANT_SPEC = shapes.of(syn.TenantSpec)
 CLUSTER_SPEC = shapes.of(syn.ClusterSpec)
 
+_REMEMBERED_BYTES = 4096
 _TYPES: dict[str, tuple[type, str]] = {
     "string": (str, "a string"),
     "bool": (bool, "true or false"),
@@ -43,6 +48,19 @@ def spec_of(kind: str) -> Shape:
 def split(value: Any, shape: Shape, path: paths.Path, holder: str) -> list[Leaf]:
     """The leaves of a spec that stands at `path` in `holder`. Raises TemplateError at a value of the wrong type."""
     return [] if value is None else list(_split(_clean(value, shape, path, holder), shape, path))
+
+
+def of_layer(value: Any, shape: Shape, path: paths.Path, holder: str) -> Sequence[Leaf]:
+    """`split` for a template or a tenant, which many objects share. The leaves are shared too, so change none."""
+    with suppress(TypeError):  # What is not JSON is a value of the wrong type, and `split` says where.
+        if len(text := orjson.dumps(value, option=orjson.OPT_PASSTHROUGH_DATETIME).decode()) <= _REMEMBERED_BYTES:
+            return _remembered(text, shape, path, holder)
+    return split(value, shape, path, holder)
+
+
+@lru_cache(maxsize=128)
+def _remembered(text: str, shape: Shape, path: paths.Path, holder: str) -> Sequence[Leaf]:
+    return tuple(split(orjson.loads(text), shape, path, holder))
 
 
 def parse_field(text: str, spec: Shape) -> paths.Path | None:

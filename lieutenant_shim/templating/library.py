@@ -25,7 +25,9 @@ def listed_by(manifest: Manifest) -> list[str]:
 
 def named_by(manifest: Manifest) -> list[str]:
     """The templates that a tenant or cluster names, strongest first. The label comes before the annotation."""
-    return list(dict.fromkeys(filter(None, [str(paths.get(manifest, *LABEL) or ""), *listed_by(manifest)])))
+    label, listed = paths.get(manifest, *LABEL), listed_by(manifest)
+    first = [str(label)] if label else []
+    return list(dict.fromkeys(first + listed)) if listed else first
 
 
 def naming(templates: Sequence[str]) -> dict[paths.Path, str | None]:

@@ -61,7 +61,8 @@ class Filling:
             elif problem and problem.code != "no-value":
                 self.faults.append(problem)
             elif takes:
-                paths.put(self.manifest, path, {} if leaf.value == {} else leaf.value)  # Later layers add to it.
+                value = paths.copy(leaf.value) if isinstance(leaf.value, dict | list) else leaf.value
+                paths.put(self.manifest, path, value)  # A copy, as later layers add to it and others share the leaf.
                 self.sources[path] = provenance.Source(layer, provenance.digest(leaf.value))
                 filled = True
         return filled

@@ -79,15 +79,12 @@ _remembered_digest = lru_cache(maxsize=1024)(_digest)
 def read(manifest: Manifest) -> Record:
     """An annotation that somebody garbled counts as none, so every field is taken as own."""
     try:
-        stored = orjson.loads(paths.get(manifest, *ANNOTATION) or "{}")
+        text = paths.get(manifest, *ANNOTATION) or "{}"
+        stored = orjson.loads(text)
         if stored.get("version", VERSION) > VERSION:
             reason = f"a newer lieutenant-shim wrote its {names.SOURCES}"
             raise errors.TemplateError.of(Problem((), reason, "newer-format", holder=names.describe(manifest)))
-        sources = {
-            path: Source(layer, value)
-            for layer, fields in stored["layers"].items()
-            for path, value in _by_path(fields).items()
-        }
+        sources = dict(_remembered_sources(text)) if len(text) < 4096 else _sources(text)
         # Older records do not say. A cluster has `default` through its tenant.
         had_default = manifest.get("kind") == "Cluster" or f"template/{names.DEFAULT_TEMPLATE}" in stored["layers"]
         return Record(
@@ -100,6 +97,14 @@ def read(manifest: Manifest) -> Record:
         )
     except (ValueError, TypeError, AttributeError, KeyError):
         return Record()
+
+
+def _sources(text: str) -> Sources:
+    layers = orjson.loads(text)["layers"].items()
+    return {path: Source(layer, value) for layer, fields in layers for path, value in _by_path(fields).items()}
+
+
+_remembered_sources = lru_cache(maxsize=32)(_sources)  # A tenant's are read for each of its clusters.
 
 
 def write(manifest: Manifest, record: Record) -> None:
@@ -136,6 +141,9 @@ def _by_path(fields: Mapping[str, Any]) -> dict[paths.Path, str]:
 
 
 def _pointer(path: paths.Path) -> str:
+    plain = "/" + "/".join(path)
+    if "~" not in plain and plain.count("/") == len(path):
+        return plain
     return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path)
 
 

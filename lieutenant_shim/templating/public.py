@@ -42,4 +42,5 @@ def _filled(kind: str, manifest: Manifest, tenant: Manifest | None, library: Lib
     missing = [problem for problem in done.problems if problem.code in AWAITED_CODES]
     if missing and not done.errors:
         raise errors.TemplateError.of(*missing)
-    return paths.copy(paths.patched(done.accepted(), {"kind": manifest.get("kind")}))
+    filled: Manifest = paths.patched(done.accepted(), {"kind": manifest.get("kind")})
+    return paths.copy(filled)
