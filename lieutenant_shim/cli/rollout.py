@@ -50,7 +50,7 @@ def rollout(
     request = Request(chosen, adopt, reset, batch.names_in(to), "follow" if with_tenants else "stay")
     with batch.fleet(flags, apply=apply) as (store, library, settings):
         plan = Plan(store, library, settings, request)
-        results = stage((step for step, _ in batch.track(plan.steps(read_ahead=True), "Reading")), limit)
+        results = stage((step for step, _ in batch.track(plan.steps(), "Reading")), limit)
         if not results:
             batch.check_not_empty(store, settings)
         if apply:

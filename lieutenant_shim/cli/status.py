@@ -32,7 +32,7 @@ def status(chosen: Selection, check: bool, each: bool, output: str, **flags: Any
     """
     with batch.fleet(flags) as (store, library, settings):
         found = Status(store, library, settings, chosen)
-        objects = sorted(batch.track(found.objects(all_fields=each, read_ahead=True), "Reading"), key=order)
+        objects = sorted(batch.track(found.objects(all_fields=each), "Reading"), key=order)
         if not objects:
             batch.check_not_empty(store, settings)
     states = Counter(described["state"] for described in objects)

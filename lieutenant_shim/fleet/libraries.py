@@ -1,18 +1,17 @@
 """Reads TenantTemplates, always afresh, so that one counts as soon as `kubectl apply` has returned."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import partial
-from weakref import WeakValueDictionary
+from functools import lru_cache
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet.sharing import SharedRead
+from lieutenant_shim.fleet.sharing import SharedRead, SharedReads
 from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.store import Backend, Store
 from lieutenant_shim.templating.library import Library, named_by
 
 _MOST_READS = 20
+_REMEMBERED = 256
 
 
 def read_library(store: Store) -> Library:
@@ -33,27 +32,36 @@ class Libraries:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self.whole = SharedRead(lambda: read_library(backend.as_service()))
-        self._reads: WeakValueDictionary[frozenset[str], SharedRead[Library]] = WeakValueDictionary()
-        self._lock = threading.Lock()
+        self._is_local = backend.as_service().is_local
+        self._by_name = SharedReads(self._read)
+        self._expected = lru_cache(_REMEMBERED)(lambda named: set(named))
+        """For some names, those that they came to the last time, with the parents."""
 
     def with_all_of(self, named: Sequence[str]) -> Library:
         """At least these templates and `default`, with their parents. If one is missing, it is the whole library."""
         wanted = frozenset([*named, names.DEFAULT_TEMPLATE])
-        with self._lock:
-            read = self._reads.setdefault(wanted, SharedRead(partial(self._read, sorted(wanted))))
-        return read()
+        return self._by_name(wanted) if not self._is_local and _are_few(wanted) else self.whole()
 
-    def _read(self, named: list[str]) -> Library:
-        """By name, since the API server holds a list for up to 100 ms until its cache has caught up with etcd."""
+    def _read(self, named: frozenset[str]) -> Library:
+        """By name, since the API server holds a list for up to 100 ms until its cache has caught up with etcd.
+
+        The parents of last time are asked for along with their children, so that one round is enough.
+        """
         store, library, asked = self._backend.as_service(), Library(), set[str]()
-        while not store.is_local and len(wanted := library.ancestry(named)) <= _MOST_READS:
-            if wanted <= asked:
-                return library if asked - library.keys() <= {names.DEFAULT_TEMPLATE} else self.whole()
-            try:
-                for name in filter(names.DNS_NAME.fullmatch, wanted - asked):
-                    with suppress(errors.NotFound):
-                        library[name] = store.get(names.TENANT_TEMPLATE, name)
-            except errors.Forbidden:  # The first release's Role may only list them.
-                break
-            asked = wanted
+        expected = self._expected(named)
+        wanted = set(expected)
+        with suppress(errors.Forbidden):  # The first release's Role may only list them.
+            while _are_few(wanted):
+                found = store.get_each(names.TENANT_TEMPLATE, sorted(wanted - asked))
+                library.update(Library.of(found))
+                asked, wanted = asked | wanted, library.ancestry(list(named))
+                if wanted <= asked:
+                    expected.clear()
+                    expected.update(wanted)
+                    return library if wanted - library.keys() <= {names.DEFAULT_TEMPLATE} else self.whole()
         return self.whole()
+
+
+def _are_few(wanted: Collection[str]) -> bool:
+    """A name that no template can have is a missing template, and its error lists the whole library."""
+    return len(wanted) <= _MOST_READS and all(map(names.DNS_NAME.fullmatch, wanted))

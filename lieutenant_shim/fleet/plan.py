@@ -102,9 +102,9 @@ class Plan:
         """What unselected tenants that stay behind would be if they did not."""
         self._nearest_tenant = cache(lambda name: names.nearest(name, self.tenants))
 
-    def steps(self, *, read_ahead: bool = False) -> Iterator[tuple[Step, Manifest]]:
+    def steps(self) -> Iterator[tuple[Step, Manifest]]:
         """With each, the object as stored. A tenant comes before its clusters. Unknown names are raised at the end."""
-        found = selection.scan(self._store, self._request.selection, self._matcher, read_ahead=read_ahead)
+        found = selection.scan(self._store, self._request.selection, self._matcher)
         for stored, traits, selected in found:
             if not traits.is_cluster:
                 self.tenants[traits.id] = stored

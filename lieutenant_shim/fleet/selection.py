@@ -3,10 +3,8 @@
 import sys
 from array import array
 from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import NamedTuple
 
 import orjson
@@ -17,8 +15,6 @@ from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating.library import Library, named_by
-
-_READ_AHEAD = 40
 
 
 class Traits(NamedTuple):
@@ -148,16 +144,10 @@ class Matcher:
         return None
 
 
-def scan(
-    store: Store, selection: Selection, matcher: Matcher, *, read_ahead: bool = False
-) -> Iterator[tuple[Manifest, Traits, bool]]:
-    """One pass over the fleet, tenants first, that says of each object whether it is selected.
-
-    With `read_ahead` the store fetches the next pages meanwhile, which takes more memory than a server can spare.
-    """
+def scan(store: Store, selection: Selection, matcher: Matcher) -> Iterator[tuple[Manifest, Traits, bool]]:
+    """One pass over the fleet, tenants first, that says of each object whether it is selected."""
     for kind, tenant in ((names.TENANT, ""), (names.CLUSTER, selection.only_tenant)):
-        listed = store.scan(kind, tenant=tenant)
-        for manifest in _ahead(listed) if read_ahead else listed:
+        for manifest in store.scan(kind, tenant=tenant):
             traits = Traits.of(manifest)
             yield manifest, traits, matcher.selects(traits)
     if error := matcher.unknown():
@@ -169,14 +159,6 @@ def not_found(what: str, name: str, known: Collection[str]) -> errors.BadRequest
     spellings = ids.candidates(kind, name.lower()) if kind else [name]
     hint = next(filter(None, (names.nearest(spelling, known) for spelling in spellings)), "")
     return errors.BadRequest(f"the {what} {name!r} was not found{hint}")
-
-
-def _ahead(listed: Iterator[Manifest]) -> Iterator[Manifest]:
-    with ThreadPoolExecutor(1) as beside:
-        following = beside.submit(list, islice(listed, _READ_AHEAD))
-        while manifests := following.result():
-            following = beside.submit(list, islice(listed, _READ_AHEAD))
-            yield from manifests
 
 
 def _names(given: Iterable[str], what: str) -> frozenset[str]:

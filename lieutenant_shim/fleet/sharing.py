@@ -1,13 +1,15 @@
 """Lets requests that wait together share one read of the store."""
 
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from contextvars import Context
+from functools import partial
 from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
 
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 
 class SharedRead(Generic[T]):
@@ -15,18 +17,38 @@ class SharedRead(Generic[T]):
 
     def __init__(self, read: Callable[[], T]) -> None:
         self._read = read
-        self._lock = threading.Lock()
-        self._began = float("-inf")
-        self._outcome: Future[T] = Future()
+        self._joining, self._reading = threading.Lock(), threading.Lock()
+        self._next: Future[T] | None = None
+        """The outcome of the read that has not begun yet."""
 
     def __call__(self) -> T:
-        asked = time.monotonic()
+        with self._joining:
+            is_first = self._next is None
+            outcome = self._next = self._next or Future()
+        if is_first:
+            self._run(outcome)
+        return outcome.result()
+
+    def _run(self, outcome: Future[T]) -> None:
+        with self._reading:
+            with self._joining:
+                self._next = None
+            try:
+                # As no request's own work, so that it never waits for memory that its waiters hold.
+                outcome.set_result(Context().run(self._read))
+            except BaseException as error:  # Shared too, or each waiter would sit through its own timeout.
+                outcome.set_exception(error)
+
+
+class SharedReads(Generic[K, T]):
+    """One for each key, for as long as somebody waits for it."""
+
+    def __init__(self, read: Callable[[K], T]) -> None:
+        self._read = read
+        self._reads: WeakValueDictionary[K, SharedRead[T]] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    def __call__(self, key: K) -> T:
         with self._lock:
-            if self._began <= asked:
-                self._began, self._outcome = time.monotonic(), Future()
-                try:
-                    # As no request's own work, so that it never waits for memory that its waiters hold.
-                    self._outcome.set_result(Context().run(self._read))
-                except Exception as error:  # Shared too, or each waiter would sit through its own timeout.
-                    self._outcome.set_exception(error)
-            return self._outcome.result()
+            read = self._reads.setdefault(key, SharedRead(partial(self._read, key)))
+        return read()

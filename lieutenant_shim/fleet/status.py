@@ -27,11 +27,11 @@ class Status:
         self._plan = Plan(store, library, settings, Request(chosen, other_tenants="assume"))
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def objects(self, *, all_fields: bool = False, read_ahead: bool = False) -> Iterator[Data]:
+    def objects(self, *, all_fields: bool = False) -> Iterator[Data]:
         """In no promised order. An object that is the only one has its `fields`."""
         first: tuple[Step, Manifest] | None = None
         alone = True
-        for step, stored in self._plan.steps(read_ahead=read_ahead):
+        for step, stored in self._plan.steps():
             for name in step.uses:
                 self._counts[name].update((step.kind.plural, step.state))
             if first is None:

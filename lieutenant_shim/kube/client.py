@@ -3,8 +3,8 @@
 import http.client
 import re
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any, NamedTuple
@@ -40,6 +40,8 @@ class _Request(NamedTuple):
     headers: dict[str, str]
     payload: bytes | None
     seconds: float
+    sent: list[tuple[dict[str, str], wire.Answer]] | None = None
+    """A first attempt that is under way already, with the identity that it went as."""
 
 
 class _TooLong(Exception):
@@ -90,47 +92,57 @@ class Client:
             memory.claim(memory.cost(answer))
         return self._decode(answer)
 
+    def get_each(self, paths: Sequence[str]) -> list[Manifest]:
+        """Those of the objects that exist. The API server works on the later ones while we wait for the first."""
+        found = []
+        with ExitStack() as under_way:
+            requests = (_Request("GET", path, None, {"Accept": JSON}, None, CALL_SECONDS) for path in paths)
+            for request in [self._begun(request, under_way) for request in requests]:
+                with suppress(errors.NotFound):
+                    found.append(self._decode(self._fetch(request)))
+        return found
+
     def version(self, path: str) -> str:
         """An object's resourceVersion. It needs the same right and is as fresh as reading the object, but is short."""
         table = self.call("GET", path, query={"includeObject": "None"}, accept=_accept("Table"))
         return str(table["metadata"].get("resourceVersion"))
 
     def pages(self, path: str, query: Query | None = None, *, metadata_only: bool = False) -> Iterator[Manifest]:
-        """One consistent list, a page at a time. Kubernetes pages by count, so large objects get short pages."""
+        """One consistent list, a page at a time. Kubernetes pages by count, so large objects get short pages.
+
+        The API server prepares each page while the caller works on the one before.
+        """
         headers = {"Accept": _accept("PartialObjectMetadataList") if metadata_only else JSON}
         query = dict(query or {})
         limit = most = PAGE_SIZE * (10 if metadata_only else 1)
-        while True:
-            query["limit"] = limit
-            text = self._page(_Request("GET", path, query, headers, None, CALL_SECONDS), alone=limit == 1)
-            cost = memory.cost(text or b"")
-            if text is None or (cost > 2 * PAGE_COST and limit > 1):
-                limit = 1
-                continue
-            memory.claim(cost)
-            page = self._decode(text)
-            del text
-            following = page["metadata"].get("continue")
-            yield page
-            if not following:
-                return
-            query["continue"] = following
-            limit = max(1, min(most, 2 * limit, limit * PAGE_COST // cost))
+        request = _for_page(path, query | {"limit": limit}, headers)
+        with ExitStack() as under_way:
+            while True:
+                text = self._page(request, alone=limit == 1)
+                under_way.close()
+                cost = memory.cost(text or b"")
+                if text is None or (cost > 2 * PAGE_COST and limit > 1):
+                    limit = 1
+                    request = _for_page(path, query | {"limit": limit}, headers)
+                    continue
+                memory.claim(cost)
+                page = self._decode(text)
+                del text
+                if not (following := page["metadata"].get("continue")):
+                    yield page
+                    return
+                query["continue"], limit = following, max(1, min(most, 2 * limit, limit * PAGE_COST // cost))
+                request = self._begun(_for_page(path, query | {"limit": limit}, headers), under_way)
+                yield page
 
     def _page(self, request: _Request, *, alone: bool) -> bytes | None:
         """None if it takes too long or is too large, and could be shorter."""
-        query = request.query or {}
-        shorten_if_slow = not alone and "labelSelector" not in query
-        if shorten_if_slow:
-            request = request._replace(seconds=CALL_SECONDS / 2)
-        elif "labelSelector" in query or "continue" in query:  # To give up now would lose the pages so far.
-            request = request._replace(seconds=SLOW_PAGE_SECONDS)
         try:
             return self._fetch(request, inf if alone else PAGE_COST / 3)
         except _TooLong:
             return None
         except errors.Unavailable as error:
-            if shorten_if_slow and isinstance(error.__cause__, TimeoutError):
+            if request.seconds < CALL_SECONDS and isinstance(error.__cause__, TimeoutError):
                 return None
             raise
 
@@ -150,6 +162,12 @@ class Client:
 
     def _decode(self, text: bytes) -> Manifest:
         return encoding.decode(text, managed_fields=bool(self.user))
+
+    def _begun(self, request: _Request, under_way: ExitStack) -> _Request:
+        """Send a read now, to be fetched later."""
+        with self.connection.turn(), _failing_as_unavailable():
+            answer = under_way.enter_context(closing(self._send(request, identity := self._identity())))
+        return request._replace(sent=[(identity, answer)])
 
     def _fetch(self, request: _Request, most: float = inf) -> bytes:
         throttled, may_repeat = 0, request.method == "GET"
@@ -182,17 +200,19 @@ class Client:
 
     @contextmanager
     def _open(self, request: _Request) -> Iterator[wire.Answer]:
-        try:
-            with closing(self._send(request, identity := self._identity())) as response:
-                response.read_head()
-                if response.status != 401 or self.token is not None or not self.connection.rotated(identity):
-                    yield self._checked(response, request)
+        with _failing_as_unavailable():
+            if request.sent:
+                identity, first = request.sent.pop()
+            else:
+                first = self._send(request, identity := self._identity())
+            with closing(first):
+                first.read_head()
+                if first.status != 401 or self.token is not None or not self.connection.rotated(identity):
+                    yield self._checked(first, request)
                     return
-            with closing(self._send(request, self._identity())) as response:
-                response.read_head()
-                yield self._checked(response, request)
-        except (urllib3.exceptions.HTTPError, http.client.HTTPException, OSError) as error:
-            raise errors.Unavailable(f"no answer from Kubernetes: {error}") from error
+            with closing(self._send(request, self._identity())) as second:
+                second.read_head()
+                yield self._checked(second, request)
 
     def _send(self, request: _Request, identity: dict[str, str]) -> wire.Answer:
         connection, headers = self.connection, [*request.headers.items(), *identity.items()]
@@ -217,6 +237,23 @@ class Client:
         if self.user:
             headers["Impersonate-User"] = self.user
         return headers
+
+
+@contextmanager
+def _failing_as_unavailable() -> Iterator[None]:
+    try:
+        yield
+    except (urllib3.exceptions.HTTPError, http.client.HTTPException, OSError) as error:
+        raise errors.Unavailable(f"no answer from Kubernetes: {error}") from error
+
+
+def _for_page(path: str, query: Query, headers: dict[str, str]) -> _Request:
+    seconds: float = CALL_SECONDS
+    if query["limit"] != 1 and "labelSelector" not in query:  # It is asked for in shorter pages if it is slow.
+        seconds = CALL_SECONDS / 2
+    elif "labelSelector" in query or "continue" in query:  # To give up now would lose the pages so far.
+        seconds = SLOW_PAGE_SECONDS
+    return _Request("GET", path, query, headers, None, seconds)
 
 
 def _accept(kind: str) -> str:

@@ -1,6 +1,6 @@
 """Where tenants, clusters and templates live. One contract, kept by Kubernetes and by SQLite."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
@@ -25,6 +25,9 @@ class Store(Protocol):
 
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
         """The whole object. With `status`, the right to read its status is enough."""
+
+    def get_each(self, kind: Kind, wanted: Iterable[str]) -> list[Manifest]:
+        """Those of a few objects that exist, in about the time of one."""
 
     def peek(self, kind: Kind, name: str) -> Manifest | None:
         """`get` for an identity that may only list."""

@@ -10,6 +10,7 @@ from itertools import islice
 from lieutenant_shim import errors, lint
 from lieutenant_shim.fleet import deleting
 from lieutenant_shim.fleet.libraries import Libraries, used_by
+from lieutenant_shim.fleet.sharing import SharedReads
 from lieutenant_shim.kube.client import url
 from lieutenant_shim.model import Manifest, limits, names, paths, times
 from lieutenant_shim.settings import Settings
@@ -28,6 +29,7 @@ class Admission:
     def __init__(self, backend: KubernetesBackend, settings: Settings) -> None:
         self._backend, self._namespace = backend, settings.namespace
         self._libraries = Libraries(backend)
+        self._tenants = SharedReads(self._read_tenant)
         self._site = Site.webhook(settings)
 
     def decide(self, request: Request) -> Verdict:
@@ -75,9 +77,11 @@ class Admission:
 
     def _tenant_of(self, manifest: Manifest) -> Manifest | None:
         name = paths.get(manifest, *repositories.TENANT_REF)
-        if isinstance(name, str) and names.DNS_NAME.fullmatch(name):
-            with suppress(errors.NotFound):
-                return self._backend.as_service().get(names.TENANT, name)
+        return self._tenants(name) if isinstance(name, str) and names.DNS_NAME.fullmatch(name) else None
+
+    def _read_tenant(self, name: str) -> Manifest | None:
+        with suppress(errors.NotFound):
+            return self._backend.as_service().get(names.TENANT, name)
         return None
 
     def _delete(self, kind: str, manifest: Manifest) -> Verdict:

@@ -2,7 +2,7 @@
 
 import hmac
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -75,6 +75,9 @@ class EmbeddedStore:
         if not rows:
             raise errors.NotFound(f'{kind.plural}.{kind.group} "{name}" not found')
         return _decode(rows[0][0], name)
+
+    def get_each(self, kind: Kind, wanted: Iterable[str]) -> list[Manifest]:
+        return [found for name in wanted if (found := self.peek(kind, name))]
 
     def peek(self, kind: Kind, name: str) -> Manifest | None:
         with suppress(errors.NotFound):

@@ -1,7 +1,7 @@
 """The Store contract, on the custom resources of one namespace."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
@@ -93,6 +93,9 @@ class KubernetesStore:
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
         self._backend.before_reading(kind, name)
         return self._client.call("GET", self._url(kind, name, status))
+
+    def get_each(self, kind: Kind, wanted: Iterable[str]) -> list[Manifest]:
+        return self._client.get_each([self._url(kind, name) for name in wanted])
 
     def scan(self, kind: Kind, *, tenant: str = "") -> Iterator[Manifest]:
         try:
