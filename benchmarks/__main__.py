@@ -23,6 +23,7 @@ PARTS = {
     "webhook": "a create through the webhook",
     "provisioning": "the controller making each owner's resources",
     "changes": "what one change costs the controller",
+    "preview": "a `rollout` preview, beside a list of the clusters",
     "scale": "lists, memory, `status` and `rollout` in a large fleet",
     "hostile": "ordinary requests beside huge objects and slow clients",
 }

@@ -1,5 +1,6 @@
 """The contenders do each workload in turns: the API server alone, the Go API, and ours in its three set-ups."""
 
+import statistics
 import time
 import timeit
 from collections import defaultdict
@@ -22,10 +23,10 @@ def measure(plane, folder, options):
         direct = contenders["direct"]
         print(f"\n{options.clusters:,} clusters of {direct.namespace.cluster_bytes():,} bytes each.")
         tables.head("Milliseconds for each request", *(NAMES[name] for name in contenders))
-        times, writes = {}, {}
+        times, cpu, writes = {}, {}, {}
         for name, workload in WORKLOADS.items():
             if name in chosen:
-                times[name] = _take_turns(plane, contenders.values(), workload, options)
+                times[name], cpu[name] = _take_turns(plane, contenders.values(), workload, options)
                 tables.row(workload.title, *(tables.milliseconds(times[name][who]) for who in contenders))
             if name == "report" and name in chosen:
                 writes = {who: _writes(plane, contenders[who], options) for who in ("shim", "go") if who in contenders}
@@ -35,6 +36,13 @@ def measure(plane, folder, options):
         for name, of in times.items():
             pairs = (("go", "shim"), ("go", "stock"), ("direct", "shim"))
             tables.row(WORKLOADS[name].title, *(tables.ratios(of[theirs], of[ours]) for theirs, ours in pairs))
+
+        shown = [who for who in ("go", "shim") if who in contenders]
+        columns = [(who, part) for who in shown for part in ("process", "Kubernetes")] + [("direct", "Kubernetes")]
+        tables.head("CPU ms for each request", *(f"{NAMES[who]}: {part}" for who, part in columns))
+        for name, of in cpu.items():
+            means = ([statistics.mean(of[column])] if of[column] else [] for column in columns)
+            tables.row(WORKLOADS[name].title, *map(tables.milliseconds, means))
         print()
         for who, count in writes.items():
             print(f"{NAMES[who]}: {count:,} writes for {options.requests:,} unchanged reports.")
@@ -72,17 +80,21 @@ def _start(plane, folder, options, stack, accounts):
 
 
 def _take_turns(plane, contenders, workload, options):
-    """Each contender's seconds per request in each round. A shorter round comes first, to warm up."""
-    times = defaultdict(list)
+    """Each contender's seconds per request in each round, and the CPU seconds. A shorter round warms up."""
+    times, cpu = defaultdict(list), defaultdict(list)
     for number in range(options.rounds + 1):
         count = options.requests if number else min(options.requests, fleet.PER_TENANT)
         for who in list(contenders)[:: -1 if number % 2 else 1]:
             if requests := workload.requests(who, count):
                 time.sleep(0.1)  # Lets the last turn's garbage be collected.
+                parts = {"Kubernetes": plane} | ({"process": who.process} if who.process else {})
+                before = {name: part.cpu_seconds() for name, part in parts.items()}
                 seconds = load.send(who.url, requests, workload.connections, plane.ca)
                 if number:
                     times[who.name].append(seconds / len(requests))
-    return times
+                    for name, part in parts.items():
+                        cpu[who.name, name].append((part.cpu_seconds() - before[name]) / len(requests))
+    return times, cpu
 
 
 def _writes(plane, who, options):

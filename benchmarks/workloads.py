@@ -44,7 +44,7 @@ def list_all(who, count):
 
 def list_tenant(who, count):
     query = "labelSelector=syn.tools/tenant%3D" if who.direct else "tenant="
-    return [who.request("GET", f"/clusters?{query}{fleet.tenant_id(0)}")] * 10
+    return [who.request("GET", f"/clusters?{query}{fleet.tenant_id(0)}")] * max(1, count // 5)
 
 
 def lists_at_once(who, count):
@@ -85,7 +85,7 @@ def redeem(who, count):
     """The tokens are issued behind the service's back, as the operator issues them."""
     if who.direct or not who.namespace:
         return None
-    tokens = [secrets.token_urlsafe(16) for _ in range(2)]
+    tokens = [secrets.token_urlsafe(16) for _ in range(4)]
     issued = ({"token": token, "tokenValid": True, "validUntil": "2999-01-01T00:00:00Z"} for token in tokens)
     who.namespace.set_status((2 * fleet.PER_TENANT + n, {"bootstrapToken": token}) for n, token in enumerate(issued))
     return [who.request("GET", f"/install/steward.json?token={token}") for token in tokens]

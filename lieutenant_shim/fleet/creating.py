@@ -35,8 +35,10 @@ def create(session: Session, kind: Kind, body: View) -> Manifest:
             manifest = accepted(done, f", but {UNREADABLE}" if library is None and kind == names.TENANT else "")
             if kind == names.CLUSTER and session.store.has_accounts:
                 paths.put(manifest, ("status", "bootstrapToken"), tokens.new(manifest))
+            # Before the write, since afterwards the list would first wait for the watch to show it.
+            sharing = _sharing(session, kind, manifest) if paths.get(view, "gitRepo", "url") else []
             stored = _store(session, kind, manifest, bool(given))
-            session.warn(*(_worded(problem, absence) for problem in done.warnings))
+            session.warn(*(_worded(problem, absence) for problem in done.warnings), *sharing)
             return stored
 
         for _ in range(0 if given else _ID_RETRIES):
@@ -45,8 +47,6 @@ def create(session: Session, kind: Kind, body: View) -> Manifest:
                 break
         else:
             stored = under(given or ids.generate(kind))
-        if paths.get(view, "gitRepo", "url"):
-            _warn_of_sharing(session, kind, stored)
         if kind == names.TENANT and library is None:
             session.warn(f"created without templates: {UNREADABLE}")
         if kind == names.TENANT and given:  # No cluster can be waiting for an id that we have just made up.
@@ -104,16 +104,15 @@ def _store(session: Session, kind: Kind, manifest: Manifest, id_given: bool) -> 
         raise errors.Unavailable(f"{error}; {name} may have been created, so retry with that id") from error
 
 
-def _warn_of_sharing(session: Session, kind: Kind, stored: Manifest) -> None:
+def _sharing(session: Session, kind: Kind, new: Manifest) -> list[str]:
     """Only a URL in a request is likely to be another object's. The other's name is not every caller's business."""
-    name, repository = names.name_of(stored), hash(repositories.identity(stored))
+    repository = hash(repositories.identity(new))
     if (known := session.listing.cached(kind)) is None:
-        found = session.store.mentioning(kind, paths.get(stored, *repositories.URL))
+        found = session.store.mentioning(kind, paths.get(new, *repositories.URL))
         known = [session.listing.entry(kind, manifest) for manifest in found]
-    if any(entry.repository == repository and entry.id != name for entry in known):
-        session.warn(
-            f"another {kind.kind.lower()} has the same repository, and they would overwrite each other's files"
-        )
+    if any(entry.repository == repository for entry in known):
+        return [f"another {kind.kind.lower()} has the same repository, and they would overwrite each other's files"]
+    return []
 
 
 def _meet_clusters(session: Session, tenant: Manifest) -> None:

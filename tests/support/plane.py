@@ -106,6 +106,9 @@ class ControlPlane:
     def wait(self):
         self.apiserver.wait_until(lambda: self.http.get(f"{self.url}/readyz", timeout=10).ok)
 
+    def cpu_seconds(self):
+        return sum(process.cpu_seconds() for process in self._processes)
+
     def requests_made(self, **labels):
         """The API server's own count of requests. Each label is a regular expression, such as verb="PUT|PATCH"."""
         total = 0
