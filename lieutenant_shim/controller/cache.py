@@ -84,10 +84,30 @@ def _shared(labels: tuple[tuple[str, str], ...]) -> dict[str, str]:
     return {sys.intern(key): sys.intern(value) for key, value in labels}
 
 
+class Checked:
+    """What is worked out once for each revision of a ResourceTemplate, and not again when its status changes."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+
+    @cached_property
+    def problems(self) -> list[str]:
+        return [str(problem) for problem in provisioning.problems(self._manifest)]
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        return None if self.problems else Plan(self._manifest)
+
+    @cached_property
+    def slips(self) -> list[str]:
+        found = provisioning.slips_in(self._manifest) if self.plan else []
+        return [str(problem) for problem in found if problem.severity != "note"]
+
+
 class Template:
     """A ResourceTemplate. Its CRD guarantees the fields that are read here, whether or not it is valid."""
 
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, manifest: Manifest, before: "Template | None" = None) -> None:
         self.manifest = manifest
         metadata, spec = manifest["metadata"], manifest["spec"]
         self.name: str = metadata["name"]
@@ -99,19 +119,11 @@ class Template:
         self.owner_kind: str = spec["owners"]["kind"]
         self.account: str = spec["serviceAccountName"]
         self.suspended = bool(spec.get("suspend"))
+        self.checked: Checked = before.checked if before and before.revision == self.revision else Checked(manifest)
 
-    @cached_property
-    def problems(self) -> list[str]:
-        return [str(problem) for problem in provisioning.problems(self.manifest)]
-
-    @cached_property
+    @property
     def plan(self) -> Plan | None:
-        return None if self.problems else Plan(self.manifest)
-
-    @cached_property
-    def slips(self) -> list[str]:
-        found = provisioning.slips_in(self.manifest) if self.plan else []
-        return [str(problem) for problem in found if problem.severity != "note"]
+        return self.checked.plan
 
     def selects(self, owner: Owner | None) -> bool:
         return bool(owner and self.plan and self.plan.selects(owner.kind, owner.name, owner.labels))
@@ -196,7 +208,7 @@ class Cache:
             return self._mirrors[kind]
 
         self._owners = {name: mirror(kind, Owner.of, judge=limits.problems) for name, kind in OWNER_KINDS.items()}
-        self.templates = mirror(resources.TEMPLATE, Template)
+        self.templates: Mirror[Template] = mirror(resources.TEMPLATE, self._template_of)
         self.instances = mirror(resources.INSTANCE, Summary.of)
         self._library = mirror(names.TENANT_TEMPLATE, lambda each: (each, _READS_STATUS in orjson.dumps(each)))
         self._fleet = Owner.of({"kind": fleet.KIND, "metadata": {"name": namespace}})
@@ -262,6 +274,9 @@ class Cache:
             return Inputs(key, template, self._cached(key.kind, key.owner), None)
         owner = self._read(OWNER_KINDS[key.kind], key.owner, Owner.of)
         return Inputs(key, template, owner, owner and self._read(names.TENANT, owner.tenant, Owner.of))
+
+    def _template_of(self, manifest: Manifest) -> Template:
+        return Template(manifest, self.template(names.name_of(manifest)))
 
     def _cached(self, kind: str, name: str) -> Owner | None:
         if kind == fleet.KIND:

@@ -64,14 +64,14 @@ def _status(template: Template, instances: list[Summary], hint: str) -> Manifest
     example = next((f"; {each.key.owner}: {each.message}" for each in failed + waiting if each.message), "")
     if template.deleted:
         reason, message = "Removing", f"instances left to remove: {len(instances)}{example}"
-    elif template.problems:
-        reason, message = "Invalid", template.problems[0]
+    elif template.checked.problems:
+        reason, message = "Invalid", template.checked.problems[0]
     elif template.suspended:
         reason, message = "Suspended", "spec.suspend is set"
     else:
         reason = "Failed" if failed else "Waiting" if waiting else "Ready"
         message = f"{ready} of {len(instances)} instances are ready{example}{hint}"
-    valid, findings = not template.problems, "; ".join(template.problems or template.slips)
+    valid, findings = not template.checked.problems, "; ".join(template.checked.problems or template.checked.slips)
     listed = [
         conditions.condition(template.manifest, "Valid", valid, "Valid" if valid else "Invalid", findings),
         *conditions.readiness(template.manifest, reason, message),
