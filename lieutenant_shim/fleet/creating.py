@@ -59,7 +59,7 @@ def _find_tenant(session: Session, view: View) -> tuple[Manifest | None, str]:
     if not (given := view.get("tenant")):
         raise errors.BadRequest("tenant is required: the id of the tenant that the cluster belongs to")
     try:
-        tenant = session.find(names.TENANT, ids.existing(given, "tenant"))
+        tenant = session.find_tenant(ids.existing(given, "tenant"))
     except errors.Forbidden:
         return None, f"the tenant {given} is not readable with this token"
     except errors.NotFound:

@@ -10,7 +10,8 @@ from lieutenant_shim.fleet.bootstrap import Bootstrap
 from lieutenant_shim.fleet.libraries import Libraries
 from lieutenant_shim.fleet.listing import Listing
 from lieutenant_shim.fleet.session import ROLE_HINT, Session
-from lieutenant_shim.model import names
+from lieutenant_shim.fleet.sharing import SharedReads
+from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ class Service:
         self.backend = store.connect(settings, serving=True)
         self.listing = Listing()
         self._libraries = Libraries(self.backend)
+        self._tenants = SharedReads(self._read_tenant)
         for kind in (names.TENANT, names.CLUSTER):
             self.listing.watched[kind] = self.backend.watch(kind, partial(self.listing.entry, kind))
         accounts = self.backend.accounts()
@@ -30,7 +32,11 @@ class Service:
 
     def session(self, token: str, *, dry_run: bool = False) -> Session:
         caller, service = self.backend.as_caller(token), self.backend.as_service()
-        return Session(caller, service, self._libraries, self.settings, self.listing, dry_run)
+        read_tenant = partial(self._tenants, token)
+        return Session(caller, service, read_tenant, self._libraries, self.settings, self.listing, dry_run)
+
+    def _read_tenant(self, token: str, name: str) -> Manifest:
+        return self.backend.as_caller(token).get(names.TENANT, name)
 
     def _check_rights(self) -> None:
         with suppress(errors.ShimError):  # The watches report any other trouble.

@@ -1,6 +1,6 @@
 """One caller's dealings with the fleet, and what they share with the rest of the process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.fleet import ids
 from lieutenant_shim.fleet.libraries import Libraries, read_library
 from lieutenant_shim.fleet.listing import Listing
-from lieutenant_shim.model import Manifest, limits
+from lieutenant_shim.model import Manifest, limits, names
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.settings import Settings
@@ -25,6 +25,8 @@ class Session:
     store: Store
     """The store as the caller."""
     service: Store
+    read_tenant: Callable[[str], Manifest]
+    """As the caller. Its requests that wait together for one tenant share one read."""
     libraries: Libraries
     settings: Settings
     listing: Listing
@@ -43,14 +45,11 @@ class Session:
         self.warnings.extend(map(str, warnings))
 
     def find(self, kind: Kind, given: str, *, status: bool = False) -> Manifest:
-        """The object of exactly this name, or else the one that got a prefix when it was created with this id."""
-        try:
-            return self.store.get(kind, given, status=status)
-        except errors.NotFound:
-            for name in ids.candidates(kind, given)[1:]:
-                with suppress(errors.NotFound):
-                    return self.store.get(kind, name, status=status)
-            raise
+        return _first_found(lambda name: self.store.get(kind, name, status=status), kind, given)
+
+    def find_tenant(self, given: str) -> Manifest:
+        """For a new cluster. Call it within a transaction, or one who shares the read may hold the store."""
+        return _first_found(self.read_tenant, names.TENANT, given)
 
     def library(self, named: Sequence[str] | None = None) -> Library | None:
         """All templates, or at least those named. None if nobody may read them.
@@ -74,6 +73,17 @@ class Session:
         except (errors.TemplateError, errors.BadRequest, errors.Invalid, errors.TooLarge):
             self.store.authorize(verb, kind, name)
             raise
+
+
+def _first_found(get: Callable[[str], Manifest], kind: Kind, given: str) -> Manifest:
+    """The object of exactly this name, or else the one that got a prefix when it was created with this id."""
+    try:
+        return get(given)
+    except errors.NotFound:
+        for name in ids.candidates(kind, given)[1:]:
+            with suppress(errors.NotFound):
+                return get(name)
+        raise
 
 
 def accepted(completion: Completion, note: str = "") -> Manifest:

@@ -1,15 +1,14 @@
 """Lets requests that wait together share one read of the store."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextvars import Context
-from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
 T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
+Key = TypeVarTuple("Key")
 
 
 class SharedRead(Generic[T]):
@@ -40,15 +39,15 @@ class SharedRead(Generic[T]):
                 outcome.set_exception(error)
 
 
-class SharedReads(Generic[K, T]):
-    """One for each key, for as long as somebody waits for it."""
+class SharedReads(Generic[*Key, T]):
+    """One for each set of arguments, for as long as somebody waits for it."""
 
-    def __init__(self, read: Callable[[K], T]) -> None:
+    def __init__(self, read: Callable[[*Key], T]) -> None:
         self._read = read
-        self._reads: WeakValueDictionary[K, SharedRead[T]] = WeakValueDictionary()
+        self._reads: WeakValueDictionary[tuple[*Key], SharedRead[T]] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    def __call__(self, key: K) -> T:
+    def __call__(self, *key: *Key) -> T:
         with self._lock:
-            read = self._reads.setdefault(key, SharedRead(partial(self._read, key)))
+            read = self._reads.setdefault(key, SharedRead(lambda: self._read(*key)))
         return read()

@@ -1,12 +1,13 @@
 """Kubernetes decides, for the caller, under the roles that existing installations have."""
 
 import base64
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.kube import API_USER, STOCK_SERVICE, manifest, rule, template
 from tests.support.processes import eventually
-from tests.support.service import KubernetesService, warnings_of
+from tests.support.service import Api, KubernetesService, warnings_of
 
 TENANT = {"id": "t-acme", "gitRepo": {"url": "ssh://git@git.example.com/acme/config.git"}}
 MOSS = "/clusters/c-moss"
@@ -113,3 +114,16 @@ def test_a_cluster_whose_tenant_the_caller_may_not_read_is_stored_unfilled(k8s):
         "created, but without its status (bootstrap token, dynamicFacts, compileMeta)",
         "stored unfilled",
     ]
+
+
+def test_creates_that_wait_together_for_a_tenant_each_read_it_with_their_own_token(kube, tmp_path):
+    kube.apply(manifest("Tenant", "t-acme", {"clusterTemplate": {"facts": {"canary": "seen"}}}))
+    blind = kube.account("blind", [rule("clusters clusters/status", "*")])
+    with KubernetesService(tmp_path, kube) as api:
+
+        def sees_the_tenant(token):
+            with Api(api.url, token) as own:
+                return "canary" in own.ok("POST", "/clusters?dryRun=All", {"tenant": "t-acme"}).get("facts", {})
+
+        with ThreadPoolExecutor(8) as threads:
+            assert list(threads.map(sees_the_tenant, [api.token, blind] * 40)) == [True, False] * 40

@@ -56,6 +56,23 @@ def test_more_stalled_clients_than_threads_or_connections_starve_nobody_and_are_
     assert "ERROR" not in api.process.output
 
 
+def test_a_client_that_waits_for_100_continue_gets_it_before_it_sends_the_body(api):
+    body = b'{"tenant": "t-acme"}'
+    head = f"POST /clusters HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {api.token}\r\nExpect: 100-continue\r\n"
+    with connect(api) as client:
+        client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode())
+        assert client.recv(4096) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        client.sendall(body)
+        assert client.recv(4096).startswith(b"HTTP/1.1 201")
+
+
+def test_requests_that_arrive_in_one_piece_are_all_answered_with_or_without_a_body(api):
+    requests = [f"{method} /healthz HTTP/1.1\r\nHost: x\r\n" for method in ("GET", "HEAD", "GET")]
+    with connect(api) as client:
+        client.sendall(("\r\n".join(requests) + "Connection: close\r\n\r\n").encode())
+        assert b"".join(iter(lambda: client.recv(4096), b"")).count(b"HTTP/1.1 ") == 3
+
+
 def test_headers_are_bounded_in_all(api):
     answer = api.get("/healthz", headers={f"X-{number}": "a" * 30_000 for number in range(4)})
     assert answer.status_code == 431

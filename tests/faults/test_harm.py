@@ -142,6 +142,26 @@ def test_a_page_that_takes_too_long_is_asked_for_in_smaller_ones(kube, backend, 
     assert len(list(backend.as_service().scan(names.CLUSTER))) == 5
 
 
+@pytest.mark.parametrize("action", ["drop", "cut"])
+def test_a_page_that_was_asked_for_ahead_and_broke_is_asked_for_again(kube, backend, proxy, monkeypatch, action):
+    monkeypatch.setattr(client, "PAGE_SIZE", 2)
+    kube.apply(*(manifest("Cluster", f"c-{number}", {}) for number in range(5)))
+    fault = proxy.inject(action, "continue=")
+    assert [names.name_of(found) for found in backend.as_service().scan(names.CLUSTER)] == [f"c-{n}" for n in range(5)]
+    assert fault.hits == 1
+
+
+def test_objects_that_are_read_together_are_all_asked_for_before_the_first_answers(kube, backend, proxy):
+    kube.apply(*(manifest("Tenant", name, {}) for name in ("t-a", "t-c")))
+    proxy.inject("hold", "tenants/t-a")
+    last = proxy.inject("drop", "tenants/t-c")
+    with ThreadPoolExecutor(1) as beside:
+        reading = beside.submit(backend.as_service().get_each, names.TENANT, ["t-a", "t-b", "t-c"])
+        eventually(lambda: last.hits)
+        proxy.heal()
+        assert [names.name_of(found) for found in reading.result()] == ["t-a", "t-c"]
+
+
 def test_a_command_waits_for_retry_after_and_tries_again(kube, backend, proxy, monkeypatch):
     monkeypatch.setattr(client, "MAX_RETRY_SECONDS", 0.01)
     store = backend.as_service()

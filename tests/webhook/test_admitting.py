@@ -100,6 +100,19 @@ def test_an_edit_of_a_template_or_tenant_a_moment_ago_counts(webhook):
         assert (facts["tier"], facts["sla"]) == (n, n)
 
 
+def test_a_parent_that_was_swapped_or_deleted_a_moment_ago_counts(webhook):
+    kube = webhook.kube
+    kube.apply(template("old", displayName="Old"), template("new", displayName="New"))
+    for parent in ("old", "new", "old", "new"):
+        kube.apply(template("heir", parent))
+        assert create(kube, tenant(named="heir"), dryRun="All").json()["spec"]["displayName"] == parent.title()
+    kube.apply(template("heir", "old"))
+    kube.delete("TenantTemplate", "new")
+    answer = create(kube, tenant(named="heir"), dryRun="All")
+    assert answer.json()["spec"]["displayName"] == "Old"
+    assert "unknown" not in answer.headers.get("Warning", "")
+
+
 def test_a_long_line_of_parents_counts_to_its_end(webhook):
     line = [template(f"p{n}", f"p{n + 1}") for n in range(25)]
     webhook.kube.apply(*line, template("p25", displayName="Eldest"))
