@@ -6,10 +6,11 @@ from functools import lru_cache
 from prometheus_client import Gauge
 
 from lieutenant_shim.fleet import plan
+from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.model import Manifest, names, times
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.templating.completing import Completion, Intent, Site, complete
-from lieutenant_shim.templating.library import Library, named_by
+from lieutenant_shim.templating.library import Library
 
 OBJECTS = Gauge("lieutenant_shim_objects", "Tenants and clusters that use a template.", ["template", "state"])
 
@@ -28,8 +29,7 @@ class Census:
         """A cluster is behind if a rollout of the whole fleet would change it, so its tenant follows first."""
         ahead = tenant and self._follow(tenant, None, library).manifest
         state = plan.state_of(self._follow(stored, ahead, library))
-        default = [names.DEFAULT_TEMPLATE] if names.DEFAULT_TEMPLATE in library else []
-        uses = frozenset(library.ancestry([*named_by(stored), *named_by(tenant or {}), *default]))
+        uses = library.in_use(used_by(stored, tenant))
         self._replace((stored["kind"], names.name_of(stored)), _shared((uses, state)))
 
     def forget(self, kind: str, name: str) -> None:

@@ -8,7 +8,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.controller.cache import OWNER_KINDS, Cache, Owner
 from lieutenant_shim.controller.census import Census
 from lieutenant_shim.controller.events import Events
-from lieutenant_shim.fleet import restoring, tokens
+from lieutenant_shim.fleet import restoring, saving, tokens
 from lieutenant_shim.kube.client import MERGE_PATCH, Client, url
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
@@ -16,6 +16,7 @@ from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.conflicts import if_unchanged
 from lieutenant_shim.templating import provenance
 from lieutenant_shim.templating.completing import Completion, Intent, Site, complete
+from lieutenant_shim.templating.library import Library
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,8 @@ class Owners:
 
     def completed(self, owner: Owner, tenant: Owner | None) -> Completed:
         """The owner as it should be stored."""
-        done = self._complete(owner.decode(), tenant)
+        parent = tenant.decode() if tenant and owner.kind == "Cluster" else None
+        done = self._complete(owner.decode(), parent, self._cache.library())
         return Completed(done.manifest, "" if _is_filled(done) else _causes(done))
 
     def reconcile(self, kind: str, name: str) -> None:
@@ -45,10 +47,10 @@ class Owners:
             self._events.clear(job)
             self._census.forget(kind, name)
             return
-        stored = owner.decode()
         tenant = self._cache.owner("Tenant", owner.tenant) if kind == "Cluster" else None
-        done = self._complete(stored, tenant)
-        self._census.count(stored, tenant.decode() if tenant else None, self._cache.library())
+        stored, parent, library = owner.decode(), tenant.decode() if tenant else None, self._cache.library()
+        done = self._complete(stored, parent, library)
+        self._census.count(stored, parent, library)
         if owner.too_costly:
             self._events.tell(job, stored, "Failed", f"is left alone until it shrinks: {owner.too_costly}")
             return
@@ -65,21 +67,18 @@ class Owners:
         else:
             self._events.clear(job)
 
-    def _complete(self, manifest: Manifest, tenant: Owner | None) -> Completion:
-        library, now = self._cache.library(), times.now()
-        parent = tenant.decode() if tenant and manifest["kind"] == "Cluster" else None
+    def _complete(self, manifest: Manifest, parent: Manifest | None, library: Library) -> Completion:
+        now = times.now()
         with suppress(errors.TemplateError):
             if parent and provenance.read(parent).state != "complete":  # As its own turn will store it.
                 parent = complete(parent, None, None, library, self._site, now).manifest
         return complete(manifest, None, parent, library, self._site, now, self._intent)
 
     def _save(self, stored: Manifest, done: Completion) -> None:
-        patch = paths.diff(stored, done.manifest)
-        if done.occasion == "first" and (token := tokens.retimed(stored, done.manifest)):
-            stored = self._patch(stored, token, "status")
-        if patch:
-            stored = self._patch(stored, patch)
-            log.info("filled", extra={"object": names.describe(stored)})
+        for patch, to_status in saving.writes(stored, done):
+            stored = self._patch(stored, patch, "status" if to_status else "")
+            if not to_status:
+                log.info("filled", extra={"object": names.describe(stored)})
         if done.changes and done.occasion != "first":
             what = "moved to its new templates" if done.occasion == "move" else "followed its templates"
             fields = ", ".join(paths.dotted(change.path) for change in done.changes)

@@ -58,7 +58,7 @@ def _replace(session: Session, kind: Kind, stored: Manifest, body: View) -> Mani
     new |= {key: old[key] for key in views.STATUS if key in old} | _names(session, kind, old, body)
     # Clients send an empty string for a field that they have no value for, so only a map's entries count.
     nulls = views.emptied(kind, {key: body.get(key) for key in ("facts", "gitRepo")})
-    changed = _edit(session, kind, stored, views.changes(kind, old, new), Intent(nulls=nulls, locates=True))
+    changed = _edit(session, kind, stored, views.changes(kind, old, new), Intent(nulls=nulls, locates=True), whole=True)
     _warn_of_moved_facts(session, body, stored, changed)
     return changed
 
@@ -82,16 +82,21 @@ def _names(session: Session, kind: Kind, old: View, body: View) -> View:
     return {key: old[key] for key in views.FIXED if key in old} | {"templates": named}
 
 
-def _edit(session: Session, kind: Kind, stored: Manifest, change: Manifest, intent: Intent) -> Manifest:
-    """Write the object, its status, both or neither."""
+def _edit(
+    session: Session, kind: Kind, stored: Manifest, change: Manifest, intent: Intent, *, whole: bool = False
+) -> Manifest:
+    """Write the object, its status, both or neither. With `whole`, the change comes from a replacement."""
     store, name, result = session.store, names.name_of(stored), stored
     check_size(paths.patched(stored, change), stored)
     status = change.pop("status", {})
     if change:
         previous = paths.patched(stored, {"metadata": {"managedFields": None}})
+        draft = paths.patched(previous, change)
+        if whole:  # `complete` knows a replacement by its missing record.
+            draft = paths.patched(draft, {"metadata": {"annotations": {names.SOURCES: None}}})
         with session.authorize_on_error("patch", kind, name):
-            done = _complete(session, kind, previous, change, intent)
-        result = _write(session, kind, previous, change, done, whole=intent.locates)
+            done = _complete(session, kind, previous, draft, intent)
+        result = _write(session, kind, previous, change, done, whole=whole)
         session.warn(*done.warnings)
         if kind == names.TENANT and done.occasion == "move":
             session.warn(f"its clusters follow with `lieutenant-shim rollout --tenant {name} --apply`")
@@ -104,11 +109,8 @@ def _edit(session: Session, kind: Kind, stored: Manifest, change: Manifest, inte
     return result
 
 
-def _complete(session: Session, kind: Kind, previous: Manifest, change: Manifest, intent: Intent) -> Completion:
-    draft, site = paths.patched(previous, change), replace(session.site, instance=None)
-    if intent.locates:  # A PUT is a whole replacement, which `complete` knows by the missing record.
-        draft = paths.patched(draft, {"metadata": {"annotations": {names.SOURCES: None}}})
-    moves = named_by(draft) != named_by(previous)
+def _complete(session: Session, kind: Kind, previous: Manifest, draft: Manifest, intent: Intent) -> Completion:
+    site, moves = replace(session.site, instance=None), named_by(draft) != named_by(previous)
     if moves:
         session.store.authorize("create", kind)
     done = complete(draft, previous, None, None, site, times.now(), intent)
@@ -155,11 +157,10 @@ def _write(
     for path, _ in paths.leaves(change):
         if (value := paths.get(done.manifest, *path)) != paths.get(previous, *path):
             paths.put(asked, path, value)
-    everything = paths.diff(previous, done.manifest)
     if paths.without_zeros(paths.patched(previous, asked)) == paths.without_zeros(done.manifest):
         return send(asked, whole)
     try:
-        return send(everything, True)
+        return send(paths.diff(previous, done.manifest), True)
     except errors.Forbidden:
         if done.occasion == "move" or not asked:
             raise

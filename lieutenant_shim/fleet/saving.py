@@ -1,5 +1,7 @@
 """Stores what `complete` made of an object that exists."""
 
+from typing import NamedTuple
+
 from lieutenant_shim.fleet import tokens
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
@@ -8,10 +10,22 @@ from lieutenant_shim.store.conflicts import if_unchanged
 from lieutenant_shim.templating.completing import Completion
 
 
+class Write(NamedTuple):
+    patch: Manifest
+    to_status: bool
+
+
+def writes(stored: Manifest, completion: Completion) -> list[Write]:
+    """None if nothing differs. The token goes first: after the other write, nothing would show that it is still due."""
+    token = tokens.retimed(stored, completion.manifest) if completion.occasion == "first" else {}
+    both = Write(token, to_status=True), Write(paths.diff(stored, completion.manifest), to_status=False)
+    return [write for write in both if write.patch]
+
+
 def save(store: Store, kind: Kind, stored: Manifest, completion: Completion, *, dry_run: bool = False) -> Manifest:
-    """Raises `Conflict` if the object has changed since it was read. Nothing is written if nothing differs."""
-    name, patch = names.name_of(stored), paths.diff(stored, completion.manifest)
-    # The token goes first: after the other write, nothing would show that it is still due.
-    if completion.occasion == "first" and (token := tokens.retimed(stored, completion.manifest)):
-        stored = store.patch(kind, name, if_unchanged(stored, token), status=True, dry_run=dry_run)
-    return store.patch(kind, name, if_unchanged(stored, patch), dry_run=dry_run) if patch else stored
+    """Raises `Conflict` if the object has changed since it was read."""
+    for patch, to_status in writes(stored, completion):
+        stored = store.patch(
+            kind, names.name_of(stored), if_unchanged(stored, patch), status=to_status, dry_run=dry_run
+        )
+    return stored

@@ -127,8 +127,7 @@ class Matcher:
         """The templates that it names, those of its tenant, `default`, and the parents of all these."""
         named = traits.templates + (self._tenants.get(traits.tenant, ()) if traits.is_cluster else ())
         if named not in self._ancestries:
-            default = [names.DEFAULT_TEMPLATE] if names.DEFAULT_TEMPLATE in self._library else []
-            self._ancestries[named] = frozenset(self._library.ancestry([*named, *default]))
+            self._ancestries[named] = self._library.in_use(named)
         return self._ancestries[named]
 
     def unknown(self, *, tenants: bool = True) -> errors.BadRequest | None:

@@ -39,6 +39,7 @@ SOURCES = "lieutenant-shim.dev/sources"
 
 TENANT_LABEL = "syn.tools/tenant"
 PROTECTED = "syn.tools/protected-delete"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 INSTANCE_FACT = "lieutenant-instance"
 DEFAULT_TEMPLATE = "default"
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from lieutenant_shim import errors, gotemplate
-from lieutenant_shim.model import Manifest, paths, validation
+from lieutenant_shim.model import Manifest, names, paths, validation
 from lieutenant_shim.model.problems import FieldPath
 from lieutenant_shim.model.resources import Regex
 from lieutenant_shim.provisioning import fleet, kinds
@@ -15,7 +15,6 @@ from lieutenant_shim.templating import scope
 from lieutenant_shim.templating.rendering import located
 
 _SECRET_FIELDS = ("data", "stringData")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def failure(path: FieldPath, reason: str) -> errors.TemplateError:
@@ -152,7 +151,7 @@ def _without_secrets(value: Any, depth: int) -> Any:
     """Looks as deep as `.Resources.entry[0]`."""
     if is_secret(value):
         public = paths.copy({key: item for key, item in value.items() if key not in _SECRET_FIELDS})
-        paths.remove(public, ("metadata", "annotations", _LAST_APPLIED))
+        paths.remove(public, ("metadata", "annotations", names.LAST_APPLIED))
         return public
     if depth and isinstance(value, list):
         return [_without_secrets(item, depth - 1) for item in value]

@@ -65,6 +65,11 @@ class Library(dict[str, Manifest]):
         """These names and those of all their parents, whether or not they exist or form a cycle."""
         return set(self._walk(named))
 
+    def in_use(self, named: Sequence[str]) -> frozenset[str]:
+        """What an object counts as using: that ancestry, and that of `default` if there is one."""
+        default = [names.DEFAULT_TEMPLATE] if names.DEFAULT_TEMPLATE in self else []
+        return frozenset(self._walk([*named, *default]))
+
     def family(self, named: Sequence[str]) -> list[Manifest]:
         """The templates among that ancestry, each before its parents."""
         return [self[name] for name in self._walk(named) if name in self]

@@ -10,12 +10,10 @@ import orjson
 
 from lieutenant_shim.model import Manifest, names, paths
 
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-
 
 def by_client(manifest: Manifest, fields: Iterable[paths.Path]) -> set[paths.Path]:
     """Those of the fields that still hold what the last client-side apply gave them."""
-    text = names.annotation(manifest, _LAST_APPLIED)
+    text = names.annotation(manifest, names.LAST_APPLIED)
     try:
         applied = orjson.loads(text) if text else None
     except ValueError:

@@ -8,13 +8,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from lieutenant_shim.model import Manifest, meta, names, paths, resources, shapes, syn, template_tests
-from lieutenant_shim.model.problems import Problem
+from lieutenant_shim.model.problems import FieldPath, Problem
 from lieutenant_shim.model.shapes import Shape
 from lieutenant_shim.yamlfiles import parsing, scalars
 from lieutenant_shim.yamlfiles.parsing import Node
 from lieutenant_shim.yamlfiles.text import ManifestError, Text
-
-FieldPath = tuple[str | int, ...]
 
 KINDS: dict[str, tuple[str, type[BaseModel]]] = {
     **{kind: (names.TENANT.api_version, model) for kind, model in syn.MODELS.items()},

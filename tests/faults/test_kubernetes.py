@@ -147,7 +147,7 @@ def test_a_list_that_breaks_between_pages_is_a_503_and_never_a_short_list(api, p
     api.kube.apply(*(manifest("Cluster", f"c-{n}", {}) for n in range(101)))
     proxy.inject("drop", WATCH, inf)
     eventually(lambda: not is_cached(api))
-    proxy.inject(410, f"{LIST}.*continue", inf)
+    proxy.inject(410, r"GET \S+/clusters\?.*continue=", inf)
     assert api.refusal("GET", "/clusters")[0] == 503
 
 

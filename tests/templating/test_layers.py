@@ -236,3 +236,16 @@ def test_a_second_fill_changes_nothing(own, kind, inherited):
     library, owner = [template("kind", clusterTemplate=kind)], tenant(clusterTemplate=inherited)
     once = fill_cluster(cluster("kind", **own), owner, library)
     assert fill_cluster(once, owner, library) == once
+
+
+def test_a_template_that_was_used_before_gives_the_same_until_it_is_changed():
+    shared = template("default", gitRepoTemplate={"deployKeys": {"ci": {"key": "a"}}})
+    fill_tenant(tenant(gitRepoTemplate={"path": "mine"}), [shared])["spec"]["gitRepoTemplate"]["deployKeys"].clear()
+    assert fill_tenant(tenant(), [shared])["spec"] == {"gitRepoTemplate": {"deployKeys": {"ci": {"key": "a"}}}}
+    shared["spec"]["gitRepoTemplate"]["deployKeys"]["ci"]["key"] = "b"
+    assert fill_tenant(tenant(), [shared])["spec"]["gitRepoTemplate"]["deployKeys"] == {"ci": {"key": "b"}}
+
+
+def test_a_date_in_a_template_is_not_taken_for_its_text():
+    with pytest.raises(TemplateError, match=r"spec\.displayName.*should be a string"):
+        fill_tenant(tenant(), [template("default", displayName=datetime(2026, 1, 2, tzinfo=UTC))])
