@@ -40,6 +40,7 @@ def parse():
     for flag, meaning in {
         "--etcd": "an etcd of version 3.6 or later; default: that of the tests",
         "--go-api": "the Go API's binary",
+        "--baseline": "another version's `lieutenant-shim` program, which `api` then compares ours with",
         "--operator": "the Lieutenant Operator's binary, for `ready`",
         "--syn-crds": "the folder of Project Syn's own CRDs, for `ready`",
     }.items():

@@ -13,7 +13,14 @@ from tests.support import peers
 from tests.support.kube import STOCK_SERVICE, manifest
 from tests.support.service import EmbeddedService, KubernetesService
 
-NAMES = {"go": "Go API", "shim": "Ours", "stock": "Stock role", "embedded": "Embedded", "direct": "API server"}
+NAMES = {
+    "go": "Go API",
+    "shim": "Ours",
+    "stock": "Stock role",
+    "embedded": "Embedded",
+    "direct": "API server",
+    "baseline": "Baseline",
+}
 
 
 def measure(plane, folder, options):
@@ -36,6 +43,11 @@ def measure(plane, folder, options):
         for name, of in times.items():
             pairs = (("go", "shim"), ("go", "stock"), ("direct", "shim"))
             tables.row(WORKLOADS[name].title, *(tables.ratios(of[theirs], of[ours]) for theirs, ours in pairs))
+
+        if options.baseline:
+            tables.head("Our speed as a multiple of", "The baseline's")
+            for name, of in times.items():
+                tables.row(WORKLOADS[name].title, tables.ratios(of["baseline"], of["shim"]))
 
         shown = [who for who in ("go", "shim") if who in contenders]
         columns = [(who, part) for who in shown for part in ("process", "Kubernetes")] + [("direct", "Kubernetes")]
@@ -67,6 +79,12 @@ def _start(plane, folder, options, stack, accounts):
         "stock": stack.enter_context(KubernetesService(folder, other, KUBECONFIG=stock_identity)),
         "embedded": stack.enter_context(EmbeddedService(folder, bundled.TEMPLATES)),
     }
+    if options.baseline:
+        its_own = fleet.Namespace(plane, options.clusters)
+        if accounts:
+            its_own.add_accounts()
+        services["baseline"] = stack.enter_context(KubernetesService(folder, its_own, program=options.baseline))
+        fleet.await_cache(services["baseline"])
     fleet.seed_embedded(services["embedded"], options.clusters)
     fleet.await_cache(services["shim"])
     for name, service in services.items():

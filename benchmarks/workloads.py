@@ -102,7 +102,7 @@ def new_object(kind, templates=True):
 def create(kind, who, count):
     """The Go API has no templates, and the stock role cannot read them."""
     if not who.direct:
-        return [who.request("POST", f"/{kind}", new_object(kind, who.name in ("shim", "embedded")))] * count
+        return [who.request("POST", f"/{kind}", new_object(kind, who.name not in ("go", "stock")))] * count
     filled, creates = who.filled[kind], []
     kept = {key: filled["metadata"].get(key) for key in ("labels", "annotations")}
     for _ in range(count):

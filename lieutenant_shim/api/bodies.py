@@ -1,6 +1,7 @@
 """The bodies that the API takes, as people really send them, turned into clean views."""
 
 import difflib
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -46,13 +47,17 @@ class Body(BaseModel):
     def _in_any_case(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        known = {(info.alias or name).lower(): info.alias or name for name, info in cls.model_fields.items()}
-        result = {}
+        known, result = _by_lower_case(cls), {}
         for typed, value in given.items():
             if (key := known.get(typed.lower(), typed)) in result:
                 raise ValueError(f"{key} is given twice")
             result[key] = value
         return result
+
+
+@cache
+def _by_lower_case(model: type[Body]) -> dict[str, str]:
+    return {(info.alias or name).lower(): info.alias or name for name, info in model.model_fields.items()}
 
 
 class VersionInfo(Body):

@@ -17,7 +17,6 @@ from tests.support.service import KubernetesService, warnings_of
 MOSS = "/clusters/c-moss"
 TENANT = {"gitRepo": {"url": "ssh://git@git.example.com/acme/config.git"}}
 WATCH = r"GET \S+/clusters\?resourceVersion=\d+&watch"
-LIST = r"GET \S+/clusters\?limit"
 
 
 @pytest.fixture(scope="module")
