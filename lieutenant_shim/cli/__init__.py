@@ -8,10 +8,9 @@ import click
 
 from lieutenant_shim.cli import options
 
+_SERVERS = ("serve", "controller", "webhook")
 _COMMANDS = (
-    "serve",
-    "controller",
-    "webhook",
+    *_SERVERS,
     "init",
     "render",
     "lint",
@@ -35,7 +34,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        gc.set_threshold(50_000)  # By default the collector would run many times within one decoded page.
+        if cmd_name not in _SERVERS:  # Their memory matters more than their start.
+            gc.set_threshold(50_000)  # By default the collector would run many times within one decoded page.
         name = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
         return command

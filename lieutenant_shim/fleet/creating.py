@@ -118,8 +118,7 @@ def _sharing(session: Session, kind: Kind, new: Manifest) -> list[str]:
 def _meet_clusters(session: Session, tenant: Manifest) -> None:
     """Complete the clusters that came first. The tenant exists by now, so whatever goes wrong is a warning."""
     name, inherited = names.name_of(tenant), []
-    known = session.listing.cached(names.CLUSTER)
-    if known is not None and not any(entry.tenant == name for entry in known):
+    if session.listing.cached(names.CLUSTER, name) == []:
         return
     try:
         for cluster in session.store.scan(names.CLUSTER, tenant=name):

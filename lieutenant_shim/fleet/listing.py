@@ -50,8 +50,8 @@ class Entry:
 
 class Listing:
     def __init__(self) -> None:
-        self.watched: dict[Kind, Callable[[], list[Entry] | None]] = {}
-        """For each kind that is watched, its entries, or None while the watch cannot vouch for them."""
+        self.watched: dict[Kind, Callable[[str], list[Entry] | None]] = {}
+        """For each watched kind, all its entries or one tenant's, or None while the watch cannot vouch for them."""
         self._scans = threading.BoundedSemaphore(_CONCURRENT_SCANS)
         self._shared: WeakValueDictionary[tuple[str, str], Entry] = WeakValueDictionary()
 
@@ -62,10 +62,10 @@ class Listing:
         return found
 
     def _find(self, store: Store, kind: Kind, tenant: str) -> list[Entry]:
-        if (found := self.cached(kind)) is not None:
+        if (found := self.cached(kind, tenant)) is not None:
             with suppress(errors.Forbidden):  # Then the list itself says why not, in Kubernetes' own words.
                 store.authorize("list", kind)
-                return [entry for entry in found if entry.tenant == tenant] if tenant else found
+                return found
         if not self._scans.acquire(timeout=_QUEUE_SECONDS):
             raise errors.Unavailable("too many lists are under way")
         try:
@@ -73,9 +73,9 @@ class Listing:
         finally:
             self._scans.release()
 
-    def cached(self, kind: Kind) -> list[Entry] | None:
+    def cached(self, kind: Kind, tenant: str = "") -> list[Entry] | None:
         """Read as the service, so not for a caller's eyes."""
-        return self.watched[kind]() if kind in self.watched else None
+        return self.watched[kind](tenant) if kind in self.watched else None
 
     def entry(self, kind: Kind, manifest: Manifest) -> Entry:
         """Lists that are in memory together share their entries, so many slow readers cost one fleet."""

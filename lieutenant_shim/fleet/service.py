@@ -25,7 +25,8 @@ class Service:
         self._libraries = Libraries(self.backend)
         self._tenants = SharedReads(self._read_tenant)
         for kind in (names.TENANT, names.CLUSTER):
-            self.listing.watched[kind] = self.backend.watch(kind, partial(self.listing.entry, kind))
+            project = partial(self.listing.entry, kind)
+            self.listing.watched[kind] = self.backend.watch(kind, project, lambda entry: entry.tenant)
         accounts = self.backend.accounts()
         self.bootstrap = Bootstrap(self.backend, accounts, self.listing) if accounts else None
         threading.Thread(target=self._check_rights, daemon=True).start()

@@ -61,12 +61,14 @@ class Mirror(Generic[T]):
         metadata_only: bool = False,
         on_change: Callable[[Key, T | None, T | None], object] = lambda key, old, new: None,
         judge: Callable[[Manifest], Iterable[object]] = lambda manifest: (),
+        group_of: Callable[[T], str] = lambda item: "",
         seconds: int = 5,
     ) -> None:
         self._client, self._path, self._query = client, path, dict(query or {})
         self._project, self._on_change, self._judge = project, on_change, judge
         self._metadata_only, self._seconds = metadata_only, seconds
         self._held: dict[Key, _Held[T]] = {}
+        self._group_of, self._groups = group_of, dict[str, dict[Key, T]]()
         self._version = ""
         self._written = 0
         self._deleted: deque[tuple[Key, str]] = deque(maxlen=1000)
@@ -96,12 +98,14 @@ class Mirror(Generic[T]):
         held = self._held.get(key)
         return held.item if held and held.version == version else None
 
-    def items(self) -> list[T]:
-        """What was last seen, healthy or not."""
+    def items(self, group: str = "") -> list[T]:
+        """What was last seen, healthy or not: all of it, or what `group_of` puts in this group."""
         with self._changed:
+            if group:
+                return list(self._groups.get(group, {}).values())
             return [held.item for held in self._held.values() if held.item is not None]
 
-    def current(self) -> list[T] | None:
+    def current(self, group: str = "") -> list[T] | None:
         """The items with every write that was `expect`ed, or None if the mirror cannot vouch for them."""
         with self._changed:
             written, deleted = self._written, tuple(self._deleted)
@@ -112,7 +116,7 @@ class Mirror(Generic[T]):
                 )
 
             settled = self._changed.wait_for(lambda: not self.healthy or caught_up(), CATCH_UP_SECONDS)
-            return self.items() if settled and self.healthy else None
+            return self.items(group) if settled and self.healthy else None
 
     def expect(self, manifest: Manifest, *, deleted: bool = False) -> None:
         """Note a write by this process, for `current` to wait for."""
@@ -159,7 +163,9 @@ class Mirror(Generic[T]):
         for page in self._client.pages(self._path, self._query, metadata_only=self._metadata_only):
             listed.update((_key(item), self._hold(item)) for item in page.pop("items", None) or ())
         with self._changed:
-            before, self._held = self._held, listed
+            before, self._held, self._groups = self._held, listed, {}
+            for key, held in listed.items():
+                self._regroup(key, None, held)
             self._version = page["metadata"]["resourceVersion"]
         for key in before | listed:
             self._announce(key, before.get(key), listed.get(key))
@@ -187,9 +193,18 @@ class Mirror(Generic[T]):
                 self._held[key] = new
             else:
                 self._held.pop(key, None)
+            self._regroup(key, old, new)
             self._version = manifest["metadata"]["resourceVersion"]
             self._changed.notify_all()
         self._announce(key, old, new)
+
+    def _regroup(self, key: Key, old: _Held[T] | None, new: _Held[T] | None) -> None:
+        if old and old.item is not None and (group := self._group_of(old.item)):
+            del self._groups[group][key]
+            if not self._groups[group]:
+                del self._groups[group]
+        if new and new.item is not None and (group := self._group_of(new.item)):
+            self._groups.setdefault(group, {})[key] = new.item
 
     def _hold(self, manifest: Manifest) -> _Held[T]:
         uid, version = manifest["metadata"].get("uid", ""), manifest["metadata"]["resourceVersion"]

@@ -69,8 +69,13 @@ class Backend(Protocol):
 
     def as_service(self) -> Store: ...
 
-    def watch(self, kind: Kind, project: Callable[[Manifest], T]) -> Callable[[], list[T] | None]:
-        """Keep a projection of each object, as the service. The result gives None while it cannot vouch for them."""
+    def watch(
+        self, kind: Kind, project: Callable[[Manifest], T], group_of: Callable[[T], str]
+    ) -> Callable[[str], list[T] | None]:
+        """Keep a projection of each object, as the service.
+
+        The result gives those of one group, or with '' all of them, or None while it cannot vouch for them.
+        """
 
     def watched(self, token: str, kind: Kind, name: str) -> Any:
         """One such projection, if this caller may read the object and it has no later version. Otherwise None."""

@@ -1,3 +1,5 @@
+from operator import itemgetter
+
 import pytest
 
 from lieutenant_shim import errors
@@ -28,6 +30,21 @@ def test_follows_a_collection_of_several_pages(kube, backend, monkeypatch):
     kube.delete("Tenant", "t-a")
     kube.apply(manifest("Tenant", "t-f", {}))
     assert eventually(lambda: sorted(mirror.current()) == ["t-b", "t-c", "t-d", "t-e", "t-f"])
+
+
+def test_an_item_is_in_the_one_group_that_it_now_belongs_to(kube, backend):
+    kube.apply(*(manifest("Cluster", name, {"tenantRef": {"name": "t-a"}}) for name in ("c-1", "c-2", "c-3")))
+    mirror = backend.mirror(
+        names.CLUSTER, lambda each: (each["spec"]["tenantRef"]["name"], names.name_of(each)), group_of=itemgetter(0)
+    )
+    assert len(eventually(lambda: mirror.current("t-a"))) == 3
+
+    kube.patch("Cluster", "c-1", {"spec": {"displayName": "One"}})
+    kube.delete("Cluster", "c-2")
+    kube.patch("Cluster", "c-3", {"spec": {"tenantRef": {"name": "t-b"}}})
+    assert eventually(lambda: mirror.current("t-b")) == [("t-b", "c-3")]
+    assert mirror.current("t-a") == [("t-a", "c-1")]
+    assert mirror.current("t-c") == []
 
 
 def test_shows_this_process_its_own_writes_at_once(backend):

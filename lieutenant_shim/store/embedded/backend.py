@@ -47,9 +47,9 @@ class EmbeddedBackend:
     def as_service(self) -> "EmbeddedStore":
         return EmbeddedStore(self)
 
-    def watch(self, kind: Kind, project: Callable[[Manifest], object]) -> Callable[[], None]:
+    def watch(self, kind: Kind, project: object, group_of: object) -> Callable[[str], None]:
         """Nothing tells of a command's writes to the file, so every list is read from it."""
-        return lambda: None
+        return lambda group: None
 
     def watched(self, token: str, kind: Kind, name: str) -> None:
         return None

@@ -44,13 +44,16 @@ class KubernetesBackend:
         with suppress(errors.Unauthenticated, errors.Forbidden):  # Callers bring their own tokens.
             self.client.call("GET", "/version", seconds=2)
 
-    def mirror(self, kind: Kind, project: Callable[[Manifest], T]) -> Mirror[T]:
+    def mirror(self, kind: Kind, project: Callable[[Manifest], T], **options: Any) -> Mirror[T]:
         """Watch a kind as the service. The mirror is told of every write through this backend."""
-        self.mirrors[kind] = Mirror(self.client, url(kind, self.namespace), project, judge=limits.problems).start()
+        path = url(kind, self.namespace)
+        self.mirrors[kind] = Mirror(self.client, path, project, judge=limits.problems, **options).start()
         return self.mirrors[kind]
 
-    def watch(self, kind: Kind, project: Callable[[Manifest], T]) -> Callable[[], list[T] | None]:
-        return self.mirror(kind, project).current
+    def watch(
+        self, kind: Kind, project: Callable[[Manifest], T], group_of: Callable[[T], str]
+    ) -> Callable[[str], list[T] | None]:
+        return self.mirror(kind, project, group_of=group_of).current
 
     def accounts(self) -> AccountTokens:
         return AccountTokens(self.client, self.namespace)
