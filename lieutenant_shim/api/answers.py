@@ -27,11 +27,17 @@ def send_list(resp: falcon.Response, entries: list[Entry], install_url: InstallU
         size, opening, promised = 0, b"[", iter(lengths)
         for entry in entries:
             parts.append(opening)
-            if entry.token:  # Padded, since a token may have expired after the length was sent.
-                parts += (entry.encoded[:-1], _ending(entry, install_url).rjust(next(promised)))
+            # Padded, since a token may have expired after the length was sent.
+            ending = _ending(entry, install_url).rjust(next(promised)) if entry.token else b"}"
+            size, opening = size + entry.size, b","
+            if entry.size > _BYTES_PER_WRITE:
+                yield b"".join(parts)
+                parts, size = [ending], 0
+                yield from entry.unclosed(_BYTES_PER_WRITE)
+            elif entry.token:
+                parts += (entry.encoded[:-1], ending)
             else:
                 parts.append(entry.encoded)
-            size, opening = size + entry.size, b","
             if size > _BYTES_PER_WRITE:
                 piece, parts, size = b"".join(parts), [], 0
                 yield piece

@@ -126,6 +126,17 @@ def test_the_right_to_the_status_is_enough_for_a_large_compile_meta(api):
     assert len(api.ok("GET", "/clusters/c-moss")["compileMeta"]["global"]["url"]) == 70_000
 
 
+@pytest.mark.parametrize("size", [65_000, 65_536, 200_000])
+def test_a_list_that_sends_large_clusters_in_pieces_shows_each_as_a_get_does(api, size):
+    for name in ("c-first", "c-last", "c-zenith"):
+        api.ok("POST", "/clusters", {"id": name, "tenant": "t-acme"})
+        api.ok("POST", f"/clusters/{name}/compileMeta", {"global": {"url": "é" * (size // 2)}})
+    api.kube.patch("Cluster", "c-last/status", {"status": {"bootstrapToken": {"tokenValid": False}}})
+    each = [api.ok("GET", f"/clusters/c-{name}") for name in ("first", "last", "moss", "zenith")]
+    assert ["installURL" in cluster for cluster in each] == [True, False, True, True]
+    assert eventually(lambda: api.ok("GET", "/clusters") == each)
+
+
 def test_pages_shrink_for_large_objects(kube, backend):
     for number in range(6):
         kube.apply(manifest("Cluster", f"c-{number}", {"facts": {"long": "x" * 900_000}}))
