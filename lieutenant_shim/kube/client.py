@@ -164,8 +164,11 @@ class Client:
         return encoding.decode(text, managed_fields=bool(self.user))
 
     def _begun(self, request: _Request, under_way: ExitStack) -> _Request:
-        """Send a read now, to be fetched later."""
-        with self.connection.turn(), _failing_as_unavailable():
+        """Send a read now, to be fetched later. If too many are under way like that, it is sent only then."""
+        if not self.connection.reads_ahead.acquire(blocking=False):
+            return request
+        under_way.callback(self.connection.reads_ahead.release)
+        with _failing_as_unavailable():
             answer = under_way.enter_context(closing(self._send(request, identity := self._identity())))
         return request._replace(sent=[(identity, answer)])
 

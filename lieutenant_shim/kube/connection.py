@@ -14,6 +14,7 @@ from lieutenant_shim.settings import Settings
 log = logging.getLogger(__name__)
 
 MAX_CALLS = 16
+MAX_READS_AHEAD = 16
 STALL_SECONDS = 4
 QUEUE_SECONDS = 20
 PLUGIN_PAUSE_SECONDS = 1  # Between two runs of a plugin that fails, or whose answer is of no use.
@@ -27,6 +28,8 @@ class Connection:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._calls = threading.BoundedSemaphore(MAX_CALLS)
+        self.reads_ahead = threading.BoundedSemaphore(MAX_READS_AHEAD)
+        """Each holds a connection while it waits for its turn."""
         self._moved_at = 0.0
         self._renewing = threading.Lock()
         self._credential = credentials.Credential()

@@ -12,7 +12,7 @@ import pytest
 
 from lieutenant_shim import errors, gotemplate, logs
 from lieutenant_shim.gotemplate import parser
-from lieutenant_shim.kube import client, encoding
+from lieutenant_shim.kube import client, connection, encoding
 from lieutenant_shim.kube.mirror import Key, Mirror
 from lieutenant_shim.model import names, times
 from lieutenant_shim.settings import Settings
@@ -171,6 +171,21 @@ def test_objects_that_are_read_together_are_all_asked_for_before_the_first_answe
         eventually(lambda: last.hits)
         proxy.heal()
         assert [names.name_of(found) for found in reading.result()] == ["t-a", "t-c"]
+
+
+def test_reads_past_the_limit_of_those_sent_ahead_wait_for_their_turn(kube, backend, proxy):
+    wanted = [f"t-{number:02}" for number in range(connection.MAX_READS_AHEAD + 4)]
+    kube.apply(*(manifest("Tenant", name, {}) for name in wanted))
+    for _ in range(2):  # The places are given back.
+        held = proxy.inject("hold", "tenants/t-", inf)
+        with ThreadPoolExecutor(1) as beside:
+            reading = beside.submit(backend.as_service().get_each, names.TENANT, wanted)
+            eventually(lambda held=held: held.hits >= connection.MAX_READS_AHEAD)
+            backend.check()
+            sent = held.hits
+            proxy.heal()
+            assert [names.name_of(found) for found in reading.result()] == wanted
+        assert sent == connection.MAX_READS_AHEAD
 
 
 def test_a_command_waits_for_retry_after_and_tries_again(kube, backend, proxy, monkeypatch):
