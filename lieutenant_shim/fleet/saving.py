@@ -16,7 +16,7 @@ class Write(NamedTuple):
 
 
 def writes(stored: Manifest, completion: Completion) -> list[Write]:
-    """None if nothing differs. The token goes first: after the other write, nothing would show that it is still due."""
+    """Only what differs. The token goes first: after the other write, nothing would show that it is still due."""
     token = tokens.retimed(stored, completion.manifest) if completion.occasion == "first" else {}
     both = Write(token, to_status=True), Write(paths.diff(stored, completion.manifest), to_status=False)
     return [write for write in both if write.patch]

@@ -13,13 +13,12 @@ from lieutenant_shim.model import Manifest, names, paths, times, validation
 from lieutenant_shim.model.problems import Problem, Severity
 from lieutenant_shim.model.resources import TEMPLATE
 from lieutenant_shim.settings import Settings
-from lieutenant_shim.templating import leaves, provenance, repositories
+from lieutenant_shim.templating import edits, leaves, provenance, repositories
 from lieutenant_shim.templating.completing import Intent, Site, complete
 from lieutenant_shim.templating.library import Library
 from lieutenant_shim.yamlfiles import Document
 
 _NAMESPACE = ("metadata", "namespace")
-_INSTANCE = ("spec", "facts", names.INSTANCE_FACT)
 _LAYERS = {
     provenance.SECRET: "DEFAULT_API_SECRET_REF_NAME",
     provenance.FALLBACK: "DEFAULT_API_SECRET_REF_NAME's fallback",
@@ -148,7 +147,7 @@ class Preview:
         origins = {
             leaf.path: "LIEUTENANT_INSTANCE" if paths.get(document.manifest, *leaf.path) is None else "the manifest"
             for leaf in leaves.split(manifest.get("spec"), shape, ("spec",), document.kind)
-            if leaf.path == _INSTANCE or paths.get(document.manifest, *leaf.path) is not None
+            if leaf.path == edits.INSTANCE or paths.get(document.manifest, *leaf.path) is not None
         }
         tenant = paths.get(manifest, *repositories.TENANT_REF)
         inherited = provenance.read(self._tenants.get(tenant) or {}).sources

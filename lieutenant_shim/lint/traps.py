@@ -26,7 +26,7 @@ def check(manifest: Manifest, library: Library, tenants: Mapping[str, Manifest])
 
     chain = _chain(library, [names.name_of(manifest)] if is_template else named_by(manifest))
     if manifest["kind"] == names.CLUSTER.kind:
-        if tenant := tenants.get(paths.get(manifest, "spec", "tenantRef", "name")):
+        if tenant := tenants.get(paths.get(manifest, *repositories.TENANT_REF)):
             layers = [*chain, tenant, *_chain(library, named_by(tenant)), *_defaults(library)]
             yield from _url(manifest, _SPEC, [paths.get(layer, *CLUSTER_TEMPLATE) for layer in layers])
         return

@@ -13,6 +13,7 @@ from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import Problem
 
 VERSION = 1
+_REMEMBERED_LENGTH = 4096
 
 TENANT = "tenant"
 SECRET = "secret"
@@ -80,15 +81,14 @@ def read(manifest: Manifest) -> Record:
     """An annotation that somebody garbled counts as none, so every field is taken as own."""
     try:
         text = paths.get(manifest, *ANNOTATION) or "{}"
-        stored = orjson.loads(text)
+        stored, sources = _remembered_decode(text) if len(text) < _REMEMBERED_LENGTH else _decode(text)
         if stored.get("version", VERSION) > VERSION:
             reason = f"a newer lieutenant-shim wrote its {names.SOURCES}"
             raise errors.TemplateError.of(Problem((), reason, "newer-format", holder=names.describe(manifest)))
-        sources = dict(_remembered_sources(text)) if len(text) < 4096 else _sources(text)
         # Older records do not say. A cluster has `default` through its tenant.
         had_default = manifest.get("kind") == "Cluster" or f"template/{names.DEFAULT_TEMPLATE}" in stored["layers"]
         return Record(
-            sources,
+            dict(sources),
             _by_path(stored.get("own", {})),
             stored["state"] if stored.get("state") in ("new", "waiting", "deferred") else "complete",
             [str(name) for name in stored["templates"]] if "templates" in stored else None,
@@ -99,12 +99,14 @@ def read(manifest: Manifest) -> Record:
         return Record()
 
 
-def _sources(text: str) -> Sources:
-    layers = orjson.loads(text)["layers"].items()
-    return {path: Source(layer, value) for layer, fields in layers for path, value in _by_path(fields).items()}
+def _decode(text: str) -> tuple[Manifest, Sources]:
+    """A newer format may have other layers, so they are left unread."""
+    stored = orjson.loads(text)
+    layers = stored["layers"].items() if stored.get("version", VERSION) <= VERSION else ()
+    return stored, {path: Source(layer, value) for layer, fields in layers for path, value in _by_path(fields).items()}
 
 
-_remembered_sources = lru_cache(maxsize=32)(_sources)  # A tenant's are read for each of its clusters.
+_remembered_decode = lru_cache(maxsize=32)(_decode)  # A tenant's record is read for each of its clusters.
 
 
 def write(manifest: Manifest, record: Record) -> None:
