@@ -6,14 +6,14 @@ import swagger_ui_bundle
 from lieutenant_shim.api import failures, install, middleware, objects, parameters, status, system, templates
 from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import names
-from lieutenant_shim.server import admission
+from lieutenant_shim.server import load_shedding
 from lieutenant_shim.settings import Settings
 
 
 def create(settings: Settings) -> falcon.App[falcon.Request, falcon.Response]:
     service = Service(settings)
     app: falcon.App[falcon.Request, falcon.Response] = falcon.App()
-    app.add_middleware([middleware.Observe(), admission.Admit(), middleware.Warn(), parameters.WarnOfUnknown()])
+    app.add_middleware([middleware.Observe(), load_shedding.Admit(), middleware.Warn(), parameters.WarnOfUnknown()])
     app.add_error_handler((Exception, falcon.HTTPError), failures.handle)
 
     tenants, clusters = objects.Objects(service, names.TENANT), objects.Objects(service, names.CLUSTER)

@@ -10,7 +10,7 @@ import prometheus_client
 from falcon import Request, Response
 
 from lieutenant_shim import logs
-from lieutenant_shim.server.admission import PROBES
+from lieutenant_shim.server.load_shedding import PROBES
 
 log = logging.getLogger(__name__)
 

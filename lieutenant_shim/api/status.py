@@ -6,7 +6,7 @@ from falcon import Request, Response
 
 from lieutenant_shim import errors
 from lieutenant_shim.api import parameters
-from lieutenant_shim.api.exchange import Exchange
+from lieutenant_shim.api.request import ApiRequest
 from lieutenant_shim.fleet import selection, status, views
 from lieutenant_shim.fleet.libraries import read_library
 from lieutenant_shim.fleet.service import Service
@@ -27,7 +27,7 @@ class Status:
         self._turn = threading.Lock()  # A report takes a core, and holds all tenants in memory.
 
     def on_get(self, req: Request, resp: Response) -> None:
-        store, chosen = Exchange(self._service, req, resp).session.store, selection_of(req)
+        store, chosen = ApiRequest(self._service, req, resp).caller.store, selection_of(req)
         for kind in (names.TENANT, names.CLUSTER, names.TENANT_TEMPLATE):
             store.authorize("list", kind)
         if not self._turn.acquire(timeout=_QUEUE_SECONDS):

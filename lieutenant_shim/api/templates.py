@@ -2,7 +2,7 @@
 
 from falcon import Request, Response
 
-from lieutenant_shim.api.exchange import Exchange
+from lieutenant_shim.api.request import ApiRequest
 from lieutenant_shim.fleet import catalog, ids, views
 from lieutenant_shim.fleet.service import Service
 
@@ -12,8 +12,8 @@ class Templates:
         self._service = service
 
     def on_get(self, req: Request, resp: Response) -> None:
-        resp.data = views.encode(catalog.summaries(Exchange(self._service, req, resp).session.store))
+        resp.data = views.encode(catalog.summaries(ApiRequest(self._service, req, resp).caller.store))
 
     def on_get_one(self, req: Request, resp: Response, name: str) -> None:
-        call = Exchange(self._service, req, resp)
-        call.answer(*catalog.find(call.session.store, ids.existing(name, "name")))
+        call = ApiRequest(self._service, req, resp)
+        call.answer(*catalog.find(call.caller.store, ids.existing(name, "name")))

@@ -13,7 +13,7 @@ import click
 
 from lieutenant_shim import errors, yamlfiles
 from lieutenant_shim.cli import batch, options, stores
-from lieutenant_shim.fleet import backup, restoring
+from lieutenant_shim.fleet import backup, restore
 from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import connect
@@ -45,7 +45,7 @@ def import_(files: tuple[str, ...], apply: bool, **flags: Any) -> None:
         if document.kind not in backup.KINDS:
             options.tell(f"Warning: {names.describe(document.manifest)} is of another kind, and is left out.")
     with _created_if_absent(settings, for_good=apply) as target:
-        restore([document.manifest for document in ours], target, apply=apply)
+        run([document.manifest for document in ours], target, apply=apply)
 
 
 @contextmanager
@@ -62,12 +62,12 @@ def _created_if_absent(settings: Settings, *, for_good: bool) -> Iterator[Settin
         yield target
 
 
-def restore(manifests: Sequence[Manifest], settings: Settings, *, apply: bool) -> None:
+def run(manifests: Sequence[Manifest], settings: Settings, *, apply: bool) -> None:
     """Ends the process, with 1 if an object failed."""
     counts: Counter[str] = Counter()
     lines = []
     with stores.opened(settings) as store:
-        work = restoring.Restore(store, manifests, apply=apply)
+        work = restore.Restore(store, manifests, apply=apply)
         for manifest in batch.track(work.manifests, "Copying" if apply else "Comparing"):
             try:
                 outcome = work.run(manifest)
@@ -76,7 +76,7 @@ def restore(manifests: Sequence[Manifest], settings: Settings, *, apply: bool) -
                 lines.append((f"{names.describe(manifest)} failed: {error}", "red"))
                 continue
             counts[outcome] += 1
-            counts["repositories"] += outcome == "copy" and restoring.has_managed_repository(manifest)
+            counts["repositories"] += outcome == "copy" and restore.has_managed_repository(manifest)
             if outcome in _LINES:
                 line, colour = _LINES[outcome]
                 lines.append((line.format(names.describe(manifest)), colour))

@@ -22,4 +22,4 @@ def migrate(apply: bool, **flags: Any) -> None:
     target = options.settings(**flags)
     with stores.opened(replace(target, store="embedded")) as source:
         manifests = backup.export(source, Selection())
-    import_.restore(manifests, target, apply=apply)
+    import_.run(manifests, target, apply=apply)

@@ -8,7 +8,7 @@ import click
 from lieutenant_shim import logs
 from lieutenant_shim.cli import options, sources, terminal
 from lieutenant_shim.lint import Finding
-from lieutenant_shim.lint.preview import Preview, Result
+from lieutenant_shim.lint.preview import Preview, PreviewResult
 from lieutenant_shim.model import names, resources, template_tests
 from lieutenant_shim.model.paths import dotted, remove
 from lieutenant_shim.settings import Settings
@@ -72,12 +72,12 @@ def _report(findings: Iterable[Finding]) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _yaml(result: Result, explain: bool) -> str:
+def _yaml(result: PreviewResult, explain: bool) -> str:
     origins = {path: logs.printable(f"from {origin}") for path, origin in result.origins.items()}
     return writing.dump(result.manifest, origins if explain else {})
 
 
-def _print_json(results: Sequence[Result], explain: bool) -> None:
+def _print_json(results: Sequence[PreviewResult], explain: bool) -> None:
     """JSON has no comments, so the explanation goes to standard error."""
     for result in results if explain else ():
         for path, origin in result.origins.items():

@@ -9,8 +9,8 @@ import click
 
 from lieutenant_shim.cli import batch, changes, options
 from lieutenant_shim.fleet import status
-from lieutenant_shim.fleet.plan import Plan, Request
-from lieutenant_shim.fleet.rollout import OUTCOMES, Result, Writer, stage
+from lieutenant_shim.fleet.plan import Request, RolloutPlan
+from lieutenant_shim.fleet.rollout import OUTCOMES, RolloutResult, Writer, stage
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.fleet.status import Data
 from lieutenant_shim.model import paths
@@ -49,7 +49,7 @@ def rollout(
         raise click.UsageError("--to needs --template, which names the template to leave")
     request = Request(chosen, adopt, reset, batch.names_in(to), "follow" if with_tenants else "stay")
     with batch.fleet(flags, apply=apply) as (store, library, settings):
-        plan = Plan(store, library, settings, request)
+        plan = RolloutPlan(store, library, settings, request)
         results = stage((step for step, _ in batch.track(plan.steps(), "Reading")), limit)
         if not results:
             batch.check_not_empty(store, settings)
@@ -72,7 +72,7 @@ def rollout(
     sys.exit(1 if counts["failed"] else 0)
 
 
-def _describe(result: Result, library: Library) -> Data:
+def _describe(result: RolloutResult, library: Library) -> Data:
     step = result.step
     return status.describe(step, library) | {
         "outcome": result.outcome,

@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from lieutenant_shim import errors
 from lieutenant_shim.controller import removing
 from lieutenant_shim.controller.account import Account
-from lieutenant_shim.controller.fights import Fights
 from lieutenant_shim.controller.inventory import Inventory
+from lieutenant_shim.controller.repair_backoff import RepairBackoff
 from lieutenant_shim.model import Manifest, paths, resources
 from lieutenant_shim.model.resources import Entry, InventoryItem, Selector
 from lieutenant_shim.provisioning import decision, kinds, ownership, readiness, refusals, selectors
 from lieutenant_shim.provisioning.decision import FIELD_MANAGER, Action
-from lieutenant_shim.provisioning.plan import Plan
+from lieutenant_shim.provisioning.plan import ResourcePlan
 from lieutenant_shim.provisioning.world import NAMESPACES, NotYet, Provided, Readiness, Ref, Wanted
 
 HELD_TTL = 86400
@@ -22,8 +22,8 @@ HELD_TTL = 86400
 class Applier:
     live = True
 
-    def __init__(self, plan: Plan, account: Account, inventory: Inventory, fights: Fights) -> None:
-        self._plan, self._account, self._inventory, self._fights = plan, account, inventory, fights
+    def __init__(self, plan: ResourcePlan, account: Account, inventory: Inventory, backoff: RepairBackoff) -> None:
+        self._plan, self._account, self._inventory, self._backoff = plan, account, inventory, backoff
         self._writer = inventory.writer
         self.warnings: dict[str, list[str]] = {}
         """The API server's, for each entry that has written."""
@@ -119,11 +119,11 @@ class Applier:
             return self._write(entry, wanted, live, action)
 
         fight = self._writer.label, decision.run_digest(wanted)
-        if self._fights.is_paused(fight):
+        if self._backoff.is_paused(fight):
             raise errors.Conflict(f"{wanted.ref}: {self._rival(entry, wanted, live)}, so repairs are slowed down")
         written = self._write(entry, wanted, live, action)
         if not live or live["metadata"]["resourceVersion"] != written["metadata"]["resourceVersion"]:
-            self._fights.repaired(fight)
+            self._backoff.repaired(fight)
         return written
 
     def _rival(self, entry: Entry, wanted: Wanted, live: Manifest | None) -> str:

@@ -11,12 +11,12 @@ import orjson
 from lieutenant_shim import provisioning
 from lieutenant_shim.kube import memory
 from lieutenant_shim.kube.client import Client, url
-from lieutenant_shim.kube.mirror import Key, Mirror
+from lieutenant_shim.kube.informer import Informer, Key
 from lieutenant_shim.model import Manifest, limits, names, resources
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.resources import InstanceKey
 from lieutenant_shim.provisioning import fleet, walk
-from lieutenant_shim.provisioning.plan import Plan
+from lieutenant_shim.provisioning.plan import ResourcePlan
 from lieutenant_shim.provisioning.reading import REPORTED
 from lieutenant_shim.templating.library import Library
 
@@ -95,12 +95,12 @@ class Checked:
         return [str(problem) for problem in provisioning.problems(self._manifest)]
 
     @cached_property
-    def plan(self) -> Plan | None:
-        return None if self.problems else Plan(self._manifest)
+    def plan(self) -> ResourcePlan | None:
+        return None if self.problems else ResourcePlan(self._manifest)
 
     @cached_property
-    def slips(self) -> list[str]:
-        found = provisioning.slips_in(self._manifest) if self.plan else []
+    def likely_mistakes(self) -> list[str]:
+        found = provisioning.likely_mistakes_in(self._manifest) if self.plan else []
         return [str(problem) for problem in found if problem.severity != "note"]
 
 
@@ -122,7 +122,7 @@ class Template:
         self.checked: Checked = before.checked if before and before.revision == self.revision else Checked(manifest)
 
     @property
-    def plan(self) -> Plan | None:
+    def plan(self) -> ResourcePlan | None:
         return self.checked.plan
 
     def selects(self, owner: Owner | None) -> bool:
@@ -194,10 +194,10 @@ class Cache:
 
     def __init__(self, client: Client, namespace: str, on_change: Callable[[Kind, Any, Any], None]) -> None:
         self._client, self.namespace = client, namespace
-        self._mirrors: dict[Kind, Mirror[Any]] = {}
+        self._informers: dict[Kind, Informer[Any]] = {}
 
-        def mirror(kind: Kind, project: Callable[[Manifest], T], **options: Any) -> Mirror[T]:
-            self._mirrors[kind] = Mirror(
+        def informer(kind: Kind, project: Callable[[Manifest], T], **options: Any) -> Informer[T]:
+            self._informers[kind] = Informer(
                 client,
                 url(kind, namespace),
                 project,
@@ -205,23 +205,23 @@ class Cache:
                 seconds=WATCH_SECONDS,
                 **options,
             )
-            return self._mirrors[kind]
+            return self._informers[kind]
 
-        self._owners = {name: mirror(kind, Owner.of, judge=limits.problems) for name, kind in OWNER_KINDS.items()}
-        self.templates: Mirror[Template] = mirror(resources.TEMPLATE, self._template_of)
-        self.instances = mirror(resources.INSTANCE, Summary.of)
-        self._library = mirror(names.TENANT_TEMPLATE, lambda each: (each, _READS_STATUS in orjson.dumps(each)))
+        self._owners = {name: informer(kind, Owner.of, validate=limits.problems) for name, kind in OWNER_KINDS.items()}
+        self.templates: Informer[Template] = informer(resources.TEMPLATE, self._template_of)
+        self.instances = informer(resources.INSTANCE, Summary.of)
+        self._library = informer(names.TENANT_TEMPLATE, lambda each: (each, _READS_STATUS in orjson.dumps(each)))
         self._fleet = Owner.of({"kind": fleet.KIND, "metadata": {"name": namespace}})
 
     def start(self) -> None:
-        for mirror in self._mirrors.values():
-            mirror.start()
+        for informer in self._informers.values():
+            informer.start()
 
     def trouble(self) -> str:
         """Why the cache may be behind, if it may."""
-        for kind, mirror in self._mirrors.items():
-            if not mirror.healthy:
-                return f"not watching {kind.plural}: {mirror.error or 'connecting'}"
+        for kind, informer in self._informers.items():
+            if not informer.healthy:
+                return f"not watching {kind.plural}: {informer.error or 'connecting'}"
         return ""
 
     def library(self) -> Library:

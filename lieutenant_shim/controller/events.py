@@ -41,7 +41,7 @@ class Events:
         self._client, self._url = client, url(_EVENT, namespace)
         self._standing: dict[Hashable, _Event] = {}
 
-    def tell(self, job: Hashable, about: Manifest, reason: str, message: str) -> None:
+    def record(self, job: Hashable, about: Manifest, reason: str, message: str) -> None:
         """It stands until the job tells another or is cleared. "Updated" is news, and so is told just once."""
         event, last = _Event.of(about, reason, message), self._standing.get(job)
         if last and last.name and (last.about, last.message) == (event.about, event.message):
@@ -50,7 +50,7 @@ class Events:
         if reason != "Updated":
             self._standing[job] = event
 
-    def tell_once(self, about: Manifest, reason: str, message: str) -> None:
+    def record_once(self, about: Manifest, reason: str, message: str) -> None:
         self._write(_Event.of(about, reason, message))
 
     def clear(self, job: Hashable) -> None:

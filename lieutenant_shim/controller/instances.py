@@ -11,17 +11,17 @@ from lieutenant_shim.controller.applying import Applier
 from lieutenant_shim.controller.cache import Cache, Inputs, Owner
 from lieutenant_shim.controller.discovery import Discovery
 from lieutenant_shim.controller.events import Events
-from lieutenant_shim.controller.fights import Fights
 from lieutenant_shim.controller.inventory import Inventory
 from lieutenant_shim.controller.owners import Completed, Owners
+from lieutenant_shim.controller.repair_backoff import RepairBackoff
 from lieutenant_shim.controller.watches import Watches
 from lieutenant_shim.kube.client import Client, url
 from lieutenant_shim.logs import printable
 from lieutenant_shim.model import Manifest, names, paths, resources
 from lieutenant_shim.model.resources import EntryStatus, InstanceKey, InstanceState
 from lieutenant_shim.provisioning import fleet
-from lieutenant_shim.provisioning.plan import Plan
-from lieutenant_shim.provisioning.walk import Step, Walk
+from lieutenant_shim.provisioning.plan import ResourcePlan
+from lieutenant_shim.provisioning.walk import ResourceStep, Walk
 from lieutenant_shim.provisioning.world import Identity, NotYet, Ref
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ _MAX_MESSAGE = 1024
 _WAY_OUT = "To give up and leave the objects, delete the template and set its spec.suspend"
 
 
-class Result(NamedTuple):
+class ResourceResult(NamedTuple):
     state: InstanceState
     message: str = ""
 
@@ -43,7 +43,7 @@ def identity(namespace: str, key: InstanceKey) -> Identity:
 class Instances:
     def __init__(self, client: Client, cache: Cache, watches: Watches, events: Events, owners: Owners) -> None:
         self._client, self._cache, self._watches, self._events, self._owners = client, cache, watches, events, owners
-        self._discovery, self._fights = Discovery(client), Fights()
+        self._discovery, self._backoff = Discovery(client), RepairBackoff()
 
     def reconcile(self, key: InstanceKey) -> bool:
         """Whether it may rest until something changes. Otherwise it is tried again after a while."""
@@ -72,7 +72,7 @@ class Instances:
             return True
         return not result or result.state in ("Ready", "Suspended") or (result.state != "Failed" and watched)
 
-    def _act(self, inputs: Inputs, inventory: Inventory, account: Account) -> Result | None:
+    def _act(self, inputs: Inputs, inventory: Inventory, account: Account) -> ResourceResult | None:
         """None if there is nothing to record."""
         plan = inputs.template.plan if inputs.template else None
         if plan:
@@ -83,23 +83,23 @@ class Instances:
             case "tear down" if inventory.stored:
                 return self._tear_down(inputs.unwanted, inventory, account)
             case "suspend" if inventory.stored:
-                return Result("Suspended")
+                return ResourceResult("Suspended")
             case "abandon":
                 inventory.delete()
         return None
 
     def _provision(
-        self, plan: Plan, owner: Owner, tenant: Owner | None, inventory: Inventory, account: Account
-    ) -> Result:
+        self, plan: ResourcePlan, owner: Owner, tenant: Owner | None, inventory: Inventory, account: Account
+    ) -> ResourceResult:
         if inventory.key.kind == fleet.KIND:
             filled = Completed(self._cache.fleet(plan.reading.reported))
         else:
             filled = self._owners.completed(self._cache.with_report(owner, plan.reading.reported), tenant)
         if filled.obstacle and inventory.fresh:
             # A `Once` object made from a half-filled owner would stay so, and depend on the order of arrival.
-            return Result("Waiting", f"the owner is not filled yet: {filled.obstacle}")
+            return ResourceResult("Waiting", f"the owner is not filled yet: {filled.obstacle}")
 
-        applier = Applier(plan, account, inventory, self._fights)
+        applier = Applier(plan, account, inventory, self._backoff)
         walk = Walk(plan, filled.manifest, tenant and self._owners.completed(tenant, None).manifest, applier)
         if inventory.fresh:
             inventory.expect(applier.item(entry, ref) for entry, ref in walk.fixed_objects())
@@ -108,19 +108,19 @@ class Instances:
         self._tell_of_leftovers(plan, filled.manifest, applier.taken_back)
 
         troubles = [
-            Result("Failed" if step.state == "Failed" else "Waiting", f"{step.entry}: {step.reason}")
+            ResourceResult("Failed" if step.state == "Failed" else "Waiting", f"{step.entry}: {step.reason}")
             for step in steps
             if not step.settled
         ]
         try:
             removing.remove(removing.obsolete(inventory, steps), inventory, account)
         except errors.ShimError as error:
-            troubles.append(Result("Waiting" if isinstance(error, NotYet) else "Failed", f"pruning: {error}"))
-        state, message = min(troubles, key=lambda trouble: trouble.state != "Failed", default=Result("Ready"))
+            troubles.append(ResourceResult("Waiting" if isinstance(error, NotYet) else "Failed", f"pruning: {error}"))
+        state, message = min(troubles, key=lambda trouble: trouble.state != "Failed", default=ResourceResult("Ready"))
         if state == "Failed" and account.was_forbidden and self._is_missing(inventory.account):
             message = f"there is no ServiceAccount {inventory.account} in {self._cache.namespace}; {message}"
         warnings = [f"warning: {entry.warning}" for entry in inventory.status.entries if entry.warning]
-        return Result(state, "; ".join(filter(None, [message, *warnings[:1]])))
+        return ResourceResult(state, "; ".join(filter(None, [message, *warnings[:1]])))
 
     def _is_missing(self, account: str) -> bool:
         """Kubernetes lets an account be impersonated whether or not it exists."""
@@ -131,30 +131,30 @@ class Instances:
             return True
         return False
 
-    def _tell_of_leftovers(self, plan: Plan, owner: Manifest, taken_back: list[Manifest]) -> None:
+    def _tell_of_leftovers(self, plan: ResourcePlan, owner: Manifest, taken_back: list[Manifest]) -> None:
         born = owner["metadata"].get("creationTimestamp", "")
         older = [str(Ref.to(live)) for live in taken_back if live["metadata"].get("creationTimestamp", "") <= born]
         if older and born:
             origin = f"what was retained from an earlier {owner['kind']} or instance of this name"
             message = f"ResourceTemplate {plan.name} takes back {origin}, with all that it holds: {', '.join(older)}"
-            self._events.tell_once(owner, "TakenBack", message)
+            self._events.record_once(owner, "TakenBack", message)
 
-    def _tear_down(self, why: str, inventory: Inventory, account: Account) -> Result | None:
+    def _tear_down(self, why: str, inventory: Inventory, account: Account) -> ResourceResult | None:
         inventory.status.state, inventory.status.entries = "Removing", []
         try:
             removing.remove(list(inventory.items.values()), inventory, account)
         except NotYet as error:
-            return Result("Removing", f"{why}; {error}")
+            return ResourceResult("Removing", f"{why}; {error}")
         except errors.Forbidden as error:
             cause = f"the ServiceAccount {inventory.account} is gone or lacks a right"
-            return Result("Failed", f"{why}, but {cause}. {_WAY_OUT}. {error}")
+            return ResourceResult("Failed", f"{why}, but {cause}. {_WAY_OUT}. {error}")
         except errors.ShimError as error:
-            return Result("Failed", f"{why}, but removing fails: {error}")
+            return ResourceResult("Failed", f"{why}, but removing fails: {error}")
         inventory.delete()
         log.info("removed", extra={"instance": inventory.key.name, "reason": why})
         return None
 
-    def _report(self, inputs: Inputs, inventory: Inventory, result: Result) -> None:
+    def _report(self, inputs: Inputs, inventory: Inventory, result: ResourceResult) -> None:
         key, state, message = inventory.key, result.state, _shown(result.message)
         before = [paths.get(inventory.stored, "status", field) or "" for field in ("state", "message")]
         inventory.status.state, inventory.status.message = state, message
@@ -166,12 +166,12 @@ class Instances:
         if state != "Failed" or not inputs.owner:
             self._events.clear(key)
         elif key.kind != fleet.KIND:
-            self._events.tell(key, inputs.owner.decode(), "Failed", f"ResourceTemplate {key.template}: {message}")
+            self._events.record(key, inputs.owner.decode(), "Failed", f"ResourceTemplate {key.template}: {message}")
         elif inputs.template:
-            self._events.tell(key, inputs.template.manifest, "Failed", message)
+            self._events.record(key, inputs.template.manifest, "Failed", message)
 
 
-def _entries(steps: list[Step], warnings: dict[str, list[str]], before: list[EntryStatus]) -> list[EntryStatus]:
+def _entries(steps: list[ResourceStep], warnings: dict[str, list[str]], before: list[EntryStatus]) -> list[EntryStatus]:
     """An entry keeps its warning until it writes again."""
     warned = {entry.name: entry.warning for entry in before}
     warned |= {name: _shown("; ".join(texts)) for name, texts in warnings.items()}
@@ -190,7 +190,7 @@ def _shown(text: str) -> str:
     return printable(text[:_MAX_MESSAGE])[:_MAX_MESSAGE]
 
 
-def _honour_retain(plan: Plan, inventory: Inventory) -> None:
+def _honour_retain(plan: ResourcePlan, inventory: Inventory) -> None:
     """Also for an entry that does not get to run, so that a late `Retain` still saves its objects."""
     for item in inventory.items.values():
         if item.entry in plan.entries and plan.entries[item.entry].deletionPolicy == "Retain":

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from lieutenant_shim import errors
 from lieutenant_shim.controller.cache import OWNER_KINDS, Cache, Owner
-from lieutenant_shim.controller.census import Census
 from lieutenant_shim.controller.events import Events
-from lieutenant_shim.fleet import restoring, saving, tokens
+from lieutenant_shim.controller.object_metrics import ObjectMetrics
+from lieutenant_shim.fleet import restore, saving, tokens
 from lieutenant_shim.kube.client import MERGE_PATCH, Client, url
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.conflicts import if_unchanged
 from lieutenant_shim.templating import provenance
-from lieutenant_shim.templating.completing import Completion, Intent, Site, complete
+from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
 from lieutenant_shim.templating.library import Library
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class Owners:
     def __init__(self, client: Client, cache: Cache, events: Events, settings: Settings) -> None:
         self._client, self._cache, self._events = client, cache, events
         self._site, self._intent = Site.controller(settings), _INTENTS[settings.rollout]
-        self._census = Census(settings)
+        self._object_metrics = ObjectMetrics(settings)
 
     def completed(self, owner: Owner, tenant: Owner | None) -> Completed:
         """The owner as it should be stored."""
@@ -45,14 +45,14 @@ class Owners:
         job, owner = (kind, name), self._cache.owner(kind, name)
         if not owner:
             self._events.clear(job)
-            self._census.forget(kind, name)
+            self._object_metrics.forget(kind, name)
             return
         tenant = self._cache.owner("Tenant", owner.tenant) if kind == "Cluster" else None
         stored, parent, library = owner.decode(), tenant.decode() if tenant else None, self._cache.library()
         done = self._complete(stored, parent, library)
-        self._census.count(stored, parent, library)
+        self._object_metrics.count(stored, parent, library)
         if owner.too_costly:
-            self._events.tell(job, stored, "Failed", f"is left alone until it shrinks: {owner.too_costly}")
+            self._events.record(job, stored, "Failed", f"is left alone until it shrinks: {owner.too_costly}")
             return
         try:
             # Either means that the object has changed, and the change brings us back here.
@@ -60,10 +60,10 @@ class Owners:
                 self._save(stored, done)
         except errors.ShimError as error:
             if not isinstance(error, errors.Unavailable):
-                self._events.tell(job, stored, "Failed", str(error))
+                self._events.record(job, stored, "Failed", str(error))
             raise
         if news := _news(done):
-            self._events.tell(job, stored, *news)
+            self._events.record(job, stored, *news)
         else:
             self._events.clear(job)
 
@@ -82,9 +82,9 @@ class Owners:
         if done.changes and done.occasion != "first":
             what = "moved to its new templates" if done.occasion == "move" else "followed its templates"
             fields = ", ".join(paths.dotted(change.path) for change in done.changes)
-            self._events.tell_once(stored, "Updated", f"{what}: {fields}")
+            self._events.record_once(stored, "Updated", f"{what}: {fields}")
         # A template may set the token's lifetime, so the token waits with the cluster. An import brings its own.
-        has_token = paths.get(stored, "status", "bootstrapToken") or names.annotation(stored, restoring.UNFINISHED)
+        has_token = paths.get(stored, "status", "bootstrapToken") or names.annotation(stored, restore.UNFINISHED)
         if stored["kind"] == "Cluster" and _is_filled(done) and not has_token:
             self._patch(stored, {"status": {"bootstrapToken": tokens.new(stored)}}, "status")
             log.info("issued a bootstrap token", extra={"object": names.describe(stored)})

@@ -10,13 +10,13 @@ from lieutenant_shim.model import Manifest
 from lieutenant_shim.model.resources import InventoryItem
 from lieutenant_shim.provisioning import decision, ownership, refusals
 from lieutenant_shim.provisioning.decision import Removal, Writer
-from lieutenant_shim.provisioning.walk import Step
+from lieutenant_shim.provisioning.walk import ResourceStep
 from lieutenant_shim.provisioning.world import NotYet, Ref
 
 log = logging.getLogger(__name__)
 
 
-def obsolete(inventory: Inventory, steps: list[Step]) -> list[InventoryItem]:
+def obsolete(inventory: Inventory, steps: list[ResourceStep]) -> list[InventoryItem]:
     """While an entry waits or fails, nobody knows what the template yields, so only a skip removes."""
     yielded = {Ref.to(manifest).identity for step in steps for manifest in step.objects}
     skipped = {step.entry for step in steps if step.state == "Skipped"}

@@ -71,7 +71,10 @@ def _status(template: Template, instances: list[Summary], hint: str) -> Manifest
     else:
         reason = "Failed" if failed else "Waiting" if waiting else "Ready"
         message = f"{ready} of {len(instances)} instances are ready{example}{hint}"
-    valid, findings = not template.checked.problems, "; ".join(template.checked.problems or template.checked.slips)
+    valid, findings = (
+        not template.checked.problems,
+        "; ".join(template.checked.problems or template.checked.likely_mistakes),
+    )
     listed = [
         conditions.condition(template.manifest, "Valid", valid, "Valid" if valid else "Invalid", findings),
         *conditions.readiness(template.manifest, reason, message),

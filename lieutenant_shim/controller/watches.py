@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lieutenant_shim import errors
 from lieutenant_shim.controller.cache import WATCH_SECONDS
 from lieutenant_shim.kube.client import Client, url
-from lieutenant_shim.kube.mirror import Changes
+from lieutenant_shim.kube.informer import Changes
 from lieutenant_shim.model import Manifest
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.resources import InstanceKey, Selector

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import tokens
 from lieutenant_shim.fleet.listing import Listing
-from lieutenant_shim.fleet.sharing import SharedRead
+from lieutenant_shim.fleet.single_flight import SingleFlight
 from lieutenant_shim.model import names, paths
 from lieutenant_shim.store import Accounts, Backend
-from lieutenant_shim.store.conflicts import despite_conflicts
+from lieutenant_shim.store.conflicts import retry_on_conflict
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Bootstrap:
         self._backend, self._listing = backend, listing
         self._accounts = accounts
         self._known: dict[str, tokens.Token] = {}
-        self._search = SharedRead(self._catch_up)
+        self._search = SingleFlight(self._catch_up)
         self._spent_until = float("-inf")
 
     def remember(self, cluster: str, token: tokens.Token) -> None:
@@ -45,7 +45,7 @@ class Bootstrap:
                 self._search()
                 if name := self._lookup(secret):
                     self._spent_until -= SEARCH_SECONDS  # Only a search in vain counts against the allowance.
-            found = name and despite_conflicts(self._backend.as_service(), lambda: self._use(name, secret))
+            found = name and retry_on_conflict(self._backend.as_service(), lambda: self._use(name, secret))
         except (errors.Unauthenticated, errors.Forbidden, errors.NotFound) as error:
             log.error("cannot redeem bootstrap tokens", extra={"reason": str(error)})
             raise errors.Unavailable("the service cannot redeem tokens: its log says why") from error
@@ -55,7 +55,7 @@ class Bootstrap:
 
     def _use(self, name: str, secret: str) -> Credentials | None:
         store = self._backend.as_service()
-        cluster = store.peek(names.CLUSTER, name)
+        cluster = store.get_by_listing(names.CLUSTER, name)
         if not cluster or not _matches(tokens.unused(cluster), secret):
             self._known.pop(name, None)
             return None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet.sharing import SharedRead, SharedReads
+from lieutenant_shim.fleet.single_flight import SingleFlight, SingleFlights
 from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.store import Backend, Store
 from lieutenant_shim.templating.library import Library, named_by
@@ -31,9 +31,9 @@ class Libraries:
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self.whole = SharedRead(lambda: read_library(backend.as_service()))
+        self.whole = SingleFlight(lambda: read_library(backend.as_service()))
         self._is_local = backend.as_service().is_local
-        self._by_name = SharedReads(self._read)
+        self._by_name = SingleFlights(self._read)
         self._expected = lru_cache(_REMEMBERED)(lambda named: set(named))
         """For some names, those that they came to the last time, with the parents."""
 

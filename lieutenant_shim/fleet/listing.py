@@ -39,7 +39,7 @@ class Entry:
     traits: Traits
     repository: int
     """A hash of what identifies it."""
-    flaw: str
+    problem: str
     size: int
     """Of `encoded`."""
     kept: bytes
@@ -68,7 +68,7 @@ class Listing:
     def entries(self, store: Store, kind: Kind, tenant: str = "", sort_by: str = "id") -> list[Entry]:
         """Kubernetes authorises each call as the caller, watched or not. Bad objects are named in warnings."""
         found = sorted(self._find(store, kind, tenant), key=SORT_KEYS[sort_by])
-        store.warnings.extend(f"{kind.kind} {entry.id}: {entry.flaw}" for entry in found if entry.flaw)
+        store.warnings.extend(f"{kind.kind} {entry.id}: {entry.problem}" for entry in found if entry.problem)
         return found
 
     def _find(self, store: Store, kind: Kind, tenant: str) -> list[Entry]:
@@ -102,7 +102,7 @@ class Listing:
                 token=tokens.unused(manifest) if kind == names.CLUSTER else None,
                 traits=Traits.of(manifest),
                 repository=hash(repositories.identity(manifest)),
-                flaw=encoding.flaw_of(manifest, limits.problems),
+                problem=encoding.problem_of(manifest, limits.problems),
                 size=len(encoded),
                 kept=bytes(memoryview(kept)),  # A copy, because those buffers have room to spare.
             )

@@ -19,7 +19,7 @@ from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
 from lieutenant_shim.store.conflicts import if_unchanged
 from lieutenant_shim.templating import leaves, provenance
-from lieutenant_shim.templating.completing import Change, Completion, Intent, Site, complete
+from lieutenant_shim.templating.complete import Change, Completion, Intent, Site, complete
 from lieutenant_shim.templating.library import Library, naming
 
 State = Literal["current", "behind", "waiting", "invalid"]
@@ -41,7 +41,7 @@ class Request:
 
 
 @dataclass(slots=True)
-class Step:
+class RolloutStep:
     """The plan for one object. It holds no manifest, so that the steps for a whole fleet fit in memory."""
 
     kind: Kind
@@ -86,7 +86,7 @@ def state_of(done: Completion) -> State:
     return "invalid" if done.broken else "behind" if done.changes or done.adopted else "current"
 
 
-class Plan:
+class RolloutPlan:
     def __init__(self, store: Store, library: Library, settings: Settings, request: Request) -> None:
         for name in request.move_to:
             if name not in library:
@@ -102,7 +102,7 @@ class Plan:
         """What unselected tenants that stay behind would be if they did not."""
         self._nearest_tenant = cache(lambda name: names.nearest(name, self.tenants))
 
-    def steps(self) -> Iterator[tuple[Step, Manifest]]:
+    def steps(self) -> Iterator[tuple[RolloutStep, Manifest]]:
         """With each, the object as stored. A tenant comes before its clusters. Unknown names are raised at the end."""
         found = selection.scan(self._store, self._request.selection, self._matcher)
         for stored, traits, selected in found:
@@ -121,10 +121,10 @@ class Plan:
                 step.needs_tenant = self._step(stored, traits, ahead)[0].changes != step.changes
             yield step, stored
 
-    def step(self, stored: Manifest, traits: Traits) -> tuple[Step, Completion]:
+    def step(self, stored: Manifest, traits: Traits) -> tuple[RolloutStep, Completion]:
         return self._step(stored, traits, self.tenants.get(traits.tenant) if traits.is_cluster else None)
 
-    def _plan_unselected(self, tenant: str) -> Iterator[tuple[Step, Manifest]]:
+    def _plan_unselected(self, tenant: str) -> Iterator[tuple[RolloutStep, Manifest]]:
         """When the first of its selected clusters comes."""
         stored, wish = self.tenants[tenant], self._request.other_tenants
         step, done = self.step(stored, Traits.of(stored))
@@ -134,7 +134,7 @@ class Plan:
         if step.pending and wish == "follow":
             yield step, stored
 
-    def _step(self, stored: Manifest, traits: Traits, tenant: Manifest | None) -> tuple[Step, Completion]:
+    def _step(self, stored: Manifest, traits: Traits, tenant: Manifest | None) -> tuple[RolloutStep, Completion]:
         kind, named = names.CLUSTER if traits.is_cluster else names.TENANT, list(traits.templates)
         selected = traits.is_cluster or traits.id not in self._unselected
         moved, intent = (self._moved(named), self._intents[kind]) if selected else (named, _FOLLOW)
@@ -147,7 +147,7 @@ class Plan:
         if isinstance(stored, encoding.Pruned):
             problems.append(Problem.warning("bad-object", stored.reason))
         uses = self._matcher.uses(traits)
-        step = Step(kind, traits.id, traits.tenant, named, uses, state_of(done), problems, done.broken)
+        step = RolloutStep(kind, traits.id, traits.tenant, named, uses, state_of(done), problems, done.broken)
         if done.state == "complete":
             step.blocked, step.first = False, done.occasion == "first"
             step.changes, step.held, step.overrides = done.changes, done.held, done.overrides
@@ -169,7 +169,7 @@ class Plan:
         return problem
 
 
-def after(step: Step, stored: Manifest, done: Completion) -> Manifest:
+def after(step: RolloutStep, stored: Manifest, done: Completion) -> Manifest:
     """The object once the step is taken."""
     return done.manifest if step.patch else stored
 

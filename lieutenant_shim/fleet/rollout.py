@@ -6,24 +6,24 @@ from typing import Literal, NamedTuple
 
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import saving
-from lieutenant_shim.fleet.plan import Plan, Step, after
+from lieutenant_shim.fleet.plan import RolloutPlan, RolloutStep, after
 from lieutenant_shim.fleet.selection import Traits
 from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
-from lieutenant_shim.store.conflicts import despite_conflicts
+from lieutenant_shim.store.conflicts import retry_on_conflict
 
 Outcome = Literal["changed", "unchanged", "remaining", "skipped", "failed"]
 OUTCOMES: tuple[Outcome, ...] = ("changed", "unchanged", "remaining", "skipped", "failed")
 
 
-class Result(NamedTuple):
-    step: Step
+class RolloutResult(NamedTuple):
+    step: RolloutStep
     outcome: Outcome
     """In a preview, what it would be."""
 
 
-def stage(steps: Iterable[Step], limit: int | None) -> list[Result]:
+def stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResult]:
     """Orders the steps, each tenant just before its clusters, and leaves those past the limit for later."""
     results, changed = [], 0
     for step in sorted(steps, key=lambda step: (step.tenant, step.kind == names.CLUSTER, step.id)):
@@ -32,18 +32,18 @@ def stage(steps: Iterable[Step], limit: int | None) -> list[Result]:
         if limit is not None and outcome == "unchanged":
             step.patch = None  # Giving it a record can wait, and would be one write more than the limit allows.
         past_limit = limit is not None and outcome == "changed" and changed > limit
-        results.append(Result(step, "remaining" if past_limit else outcome))
+        results.append(RolloutResult(step, "remaining" if past_limit else outcome))
     return results
 
 
 class Writer:
-    def __init__(self, store: Store, plan: Plan) -> None:
+    def __init__(self, store: Store, plan: RolloutPlan) -> None:
         self._store, self._plan = store, plan
         self._diverged: set[str] = set()
         """The tenants that did not end as planned, so that their clusters' steps are void."""
         self._failed: set[str] = set()
 
-    def write(self, planned: Result) -> Result:
+    def write(self, planned: RolloutResult) -> RolloutResult:
         """An object that somebody changed after it was listed is read and planned again, so their edit wins."""
         step = planned.step
         if planned.outcome == "remaining" or not step.patch:
@@ -55,14 +55,14 @@ class Writer:
                 with suppress(errors.Conflict):
                     self._store.patch(step.kind, step.id, step.patch)
                     return planned
-            return despite_conflicts(self._store, lambda: self._write_afresh(step))
+            return retry_on_conflict(self._store, lambda: self._write_afresh(step))
         except errors.ShimError as error:
             if step.kind == names.TENANT and step.pending:
                 self._failed.add(step.id)
             gone = isinstance(error, errors.NotFound)
             return _stopped(step, "skipped" if gone else "failed", "it is gone" if gone else str(error))
 
-    def _write_afresh(self, old: Step) -> Result:
+    def _write_afresh(self, old: RolloutStep) -> RolloutResult:
         stored = self._store.get(old.kind, old.id)
         step, done = self._plan.step(stored, Traits.of(stored))
         step.needs_tenant = old.needs_tenant
@@ -70,7 +70,7 @@ class Writer:
             saving.save(self._store, step.kind, stored, done)
         if step.kind == names.TENANT:
             self._note_tenant(step.id, after(step, stored, done))
-        return Result(step, _outcome(step))
+        return RolloutResult(step, _outcome(step))
 
     def _note_tenant(self, name: str, manifest: Manifest) -> None:
         if manifest.get("spec") != self._plan.tenants[name].get("spec"):
@@ -78,13 +78,13 @@ class Writer:
         self._plan.tenants[name] = manifest
 
 
-def _outcome(step: Step) -> Outcome:
+def _outcome(step: RolloutStep) -> Outcome:
     """A tenant may well come later than its cluster, but a missing template is somebody's mistake."""
     if step.state == "waiting" and all(problem.code != "unknown-template" for problem in step.problems):
         return "skipped"
     return "failed" if step.blocked else "changed" if step.pending else "unchanged"
 
 
-def _stopped(step: Step, outcome: Outcome, reason: str) -> Result:
+def _stopped(step: RolloutStep, outcome: Outcome, reason: str) -> RolloutResult:
     step.problems = [*step.problems, Problem((), reason, "not-written")]
-    return Result(step, outcome)
+    return RolloutResult(step, outcome)

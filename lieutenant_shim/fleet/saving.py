@@ -7,7 +7,7 @@ from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.store import Store
 from lieutenant_shim.store.conflicts import if_unchanged
-from lieutenant_shim.templating.completing import Completion
+from lieutenant_shim.templating.complete import Completion
 
 
 class Write(NamedTuple):

@@ -84,7 +84,11 @@ def resolve(store: Store, selection: Selection) -> Selection:
         prefixed = ids.prefixed(kind, given)
         with suppress(errors.Forbidden):
             if given != prefixed and names.DNS_NAME.fullmatch(prefixed):
-                return prefixed if store.peek(kind, prefixed) and not store.peek(kind, given) else given
+                return (
+                    prefixed
+                    if store.get_by_listing(kind, prefixed) and not store.get_by_listing(kind, given)
+                    else given
+                )
         return given
 
     tenants = frozenset(stored_as(names.TENANT, given) for given in selection.tenants)

@@ -7,10 +7,10 @@ from functools import partial
 
 from lieutenant_shim import errors, store
 from lieutenant_shim.fleet.bootstrap import Bootstrap
+from lieutenant_shim.fleet.caller import ROLE_HINT, Caller
 from lieutenant_shim.fleet.libraries import Libraries
 from lieutenant_shim.fleet.listing import Listing
-from lieutenant_shim.fleet.session import ROLE_HINT, Session
-from lieutenant_shim.fleet.sharing import SharedReads
+from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.settings import Settings
 
@@ -23,7 +23,7 @@ class Service:
         self.backend = store.connect(settings, serving=True)
         self.listing = Listing()
         self._libraries = Libraries(self.backend)
-        self._tenants = SharedReads(self._read_tenant)
+        self._tenants = SingleFlights(self._read_tenant)
         for kind in (names.TENANT, names.CLUSTER):
             project = partial(self.listing.entry, kind)
             self.listing.watched[kind] = self.backend.watch(kind, project, lambda entry: entry.tenant)
@@ -31,10 +31,10 @@ class Service:
         self.bootstrap = Bootstrap(self.backend, accounts, self.listing) if accounts else None
         threading.Thread(target=self._check_rights, daemon=True).start()
 
-    def session(self, token: str, *, dry_run: bool = False) -> Session:
-        caller, service = self.backend.as_caller(token), self.backend.as_service()
+    def caller(self, token: str, *, dry_run: bool = False) -> Caller:
+        store, service = self.backend.as_caller(token), self.backend.as_service()
         read_tenant = partial(self._tenants, token)
-        return Session(caller, service, read_tenant, self._libraries, self.settings, self.listing, dry_run)
+        return Caller(store, service, read_tenant, self._libraries, self.settings, self.listing, dry_run)
 
     def _read_tenant(self, token: str, name: str) -> Manifest:
         return self.backend.as_caller(token).get(names.TENANT, name)

@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet.plan import STATES, Plan, Request, Step
+from lieutenant_shim.fleet.plan import STATES, Request, RolloutPlan, RolloutStep
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating import leaves, provenance
-from lieutenant_shim.templating.completing import Change
+from lieutenant_shim.templating.complete import Change
 from lieutenant_shim.templating.library import Library
 
 Data = dict[str, Any]
@@ -24,12 +24,12 @@ class Status:
     def __init__(self, store: Store, library: Library, settings: Settings, chosen: Selection) -> None:
         self._library, self._chosen = library, chosen
         # An object's state must not depend on what else is selected.
-        self._plan = Plan(store, library, settings, Request(chosen, other_tenants="assume"))
+        self._plan = RolloutPlan(store, library, settings, Request(chosen, other_tenants="assume"))
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def objects(self, *, all_fields: bool = False) -> Iterator[Data]:
         """In no promised order. An object that is the only one has its `fields`."""
-        first: tuple[Step, Manifest] | None = None
+        first: tuple[RolloutStep, Manifest] | None = None
         alone = True
         for step, stored in self._plan.steps():
             for name in step.uses:
@@ -51,7 +51,7 @@ class Status:
             rows.append({"name": name, **counts, **marks})
         return rows
 
-    def _describe(self, step: Step, stored: Manifest, with_fields: bool) -> Data:
+    def _describe(self, step: RolloutStep, stored: Manifest, with_fields: bool) -> Data:
         described = describe(step, self._library)
         if with_fields:
             described["fields"] = []
@@ -65,7 +65,7 @@ def order(described: Data) -> tuple[bool, str]:
     return described["kind"] == names.CLUSTER.kind, described["id"]
 
 
-def describe(step: Step, library: Library) -> Data:
+def describe(step: RolloutStep, library: Library) -> Data:
     return {
         "id": step.id,
         "kind": step.kind.kind,
@@ -99,7 +99,7 @@ def _advice(library: Library, name: str) -> str:
     return names.annotation(library.get(name, {}), names.DEPRECATED).strip()
 
 
-def _fields(step: Step, stored: Manifest, tenant: Manifest) -> list[Data]:
+def _fields(step: RolloutStep, stored: Manifest, tenant: Manifest) -> list[Data]:
     """Each stored field with where its value came from, and each that somebody removed."""
     shape = leaves.CLUSTER_SPEC if step.kind == names.CLUSTER else leaves.TENANT_SPEC
     found = leaves.split(stored.get("spec"), shape, ("spec",), step.id)

@@ -27,9 +27,9 @@ class Pruned(dict[str, Any]):
     reason = f"it is nested more than {_MAX_DEPTH} levels deep, and what lies deeper is ignored"
 
 
-def flaw_of(manifest: Manifest, judge: Callable[[Manifest], Iterable[object]]) -> str:
+def problem_of(manifest: Manifest, validate: Callable[[Manifest], Iterable[object]]) -> str:
     """Why a decoded object is a bad one, if it is."""
-    return manifest.reason if isinstance(manifest, Pruned) else "; ".join(map(str, judge(manifest)))
+    return manifest.reason if isinstance(manifest, Pruned) else "; ".join(map(str, validate(manifest)))
 
 
 def encode(body: Any, *, as_yaml: bool = False) -> bytes:

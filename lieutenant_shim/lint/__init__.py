@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from lieutenant_shim.lint import contract, fields, layering, parents, resource_templates, strings, testing, traps
+from lieutenant_shim.lint import (
+    contract,
+    fields,
+    layering,
+    operator_conflicts,
+    parents,
+    resource_templates,
+    strings,
+    testing,
+)
 from lieutenant_shim.lint.findings import Finding, located
 from lieutenant_shim.lint.preview import Preview
 from lieutenant_shim.model import Manifest, names, resources, template_tests
@@ -65,7 +74,7 @@ def _problems(
     yield from parents.check(manifest, library, complete, advice)
     yield from strings.check(manifest, manifest["kind"])
     yield from contract.misplaced(manifest)
-    yield from traps.check(manifest, library, tenants)
+    yield from operator_conflicts.check(manifest, library, tenants)
     if manifest["kind"] == names.TENANT_TEMPLATE.kind:
         chain = parents.family(manifest, library)
         yield from contract.check(manifest, chain, library)

@@ -14,7 +14,7 @@ from lieutenant_shim.model.problems import Problem, Severity
 from lieutenant_shim.model.resources import TEMPLATE
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.templating import edits, leaves, provenance, repositories
-from lieutenant_shim.templating.completing import Intent, Site, complete
+from lieutenant_shim.templating.complete import Intent, Site, complete
 from lieutenant_shim.templating.library import Library
 from lieutenant_shim.yamlfiles import Document
 
@@ -26,7 +26,7 @@ _LAYERS = {
 _SEVERITIES: dict[str, Severity] = {"Failed": "error", "Waiting": "warning", "Skipped": "note"}
 
 
-class Result(NamedTuple):
+class PreviewResult(NamedTuple):
     manifest: Manifest
     origins: dict[paths.Path, str]
     """By field. A resource has one origin, at its kind."""
@@ -36,7 +36,7 @@ class Preview:
     """Takes valid documents. An object that is refused has findings and no result."""
 
     def __init__(self, documents: Sequence[Document], settings: Settings) -> None:
-        self.results: list[Result] = []
+        self.results: list[PreviewResult] = []
         self.findings: list[Finding] = []
         self.refusals: dict[str, list[Problem]] = defaultdict(list)
         """By the tenant or cluster that cannot be filled, or for which a resource fails."""
@@ -71,7 +71,7 @@ class Preview:
         origins = self._origins(document, done.manifest)
         for path in origins.keys() & {problem.path for problem in outdated}:
             origins[path] += ", as it was then"
-        self.results.append(Result(done.manifest, origins))
+        self.results.append(PreviewResult(done.manifest, origins))
         # Templates see the API's namespace, but the output leaves the choice to kubectl.
         namespace = paths.get(manifest, *_NAMESPACE) or self._site.namespace
         placed: Manifest = paths.patched(done.manifest, {"metadata": {"namespace": namespace}})
@@ -121,10 +121,10 @@ class Preview:
                 for step in wave:
                     self._add_step(document, names.describe(owner), number, step)
 
-    def _add_step(self, document: Document, owner: str, wave: int, step: provisioning.Step) -> None:
+    def _add_step(self, document: Document, owner: str, wave: int, step: provisioning.ResourceStep) -> None:
         template = names.describe(document.manifest)
         origin = f"{template}, entry {step.entry}, wave {wave}, for {owner}"
-        self.results += [Result(made, {("kind",): origin}) for made in step.objects]
+        self.results += [PreviewResult(made, {("kind",): origin}) for made in step.objects]
         if step.state != "Ready":
             index = [entry["name"] for entry in document.manifest["spec"]["resources"]].index(step.entry)
             reason = f"{step.entry} is {step.state} for {owner}: {step.reason}"

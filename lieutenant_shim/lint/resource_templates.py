@@ -13,5 +13,5 @@ def check(document: Document) -> Iterator[Finding]:
         yield from strings.foreign(document, path, text)
     invalid = provisioning.problems(document.manifest)
     rule = "resource-template" if invalid else "resource-entry"
-    for problem in invalid or provisioning.slips_in(document.manifest):
+    for problem in invalid or provisioning.likely_mistakes_in(document.manifest):
         yield located(document, problem._replace(code=rule))

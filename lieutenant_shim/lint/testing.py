@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from lieutenant_shim.lint import fields, findings
 from lieutenant_shim.lint.findings import Finding
-from lieutenant_shim.lint.preview import Preview, Result, shown
+from lieutenant_shim.lint.preview import Preview, PreviewResult, shown
 from lieutenant_shim.model import names, paths
 from lieutenant_shim.model.problems import FieldPath
 from lieutenant_shim.settings import Settings
@@ -114,7 +114,7 @@ def _expectation(expected: Document, preview: Preview) -> Iterator[Failure]:
     yield Failure(findings.found(expected, "error", _RULE, (), reason))
 
 
-def _compare(expected: Document, wanted: Any, result: Result) -> Iterator[Failure]:
+def _compare(expected: Document, wanted: Any, result: PreviewResult) -> Iterator[Failure]:
     name = names.describe(result.manifest)
     for path, value, actual in _differences(wanted, result.manifest, ()):
         holders = [origin for held, origin in result.origins.items() if path[: len(held)] == held or held == ("kind",)]

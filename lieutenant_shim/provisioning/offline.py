@@ -9,21 +9,21 @@ from lieutenant_shim import errors
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.resources import Entry, Selector
 from lieutenant_shim.provisioning import checking, evaluation, kinds, selectors, walk
-from lieutenant_shim.provisioning.plan import Plan
-from lieutenant_shim.provisioning.walk import Step
+from lieutenant_shim.provisioning.plan import ResourcePlan
+from lieutenant_shim.provisioning.walk import ResourceStep
 from lieutenant_shim.provisioning.world import Identity, Provided, Readiness, Ref, Wanted
 
 
 def preview(
     template: Manifest, owner: Manifest, tenant: Manifest | None, given: Sequence[Manifest]
-) -> list[list[Step]] | None:
+) -> list[list[ResourceStep]] | None:
     """The waves for an owner, or None if the template does not select it. Raises for an invalid template."""
     plan = _plan(orjson.dumps(template))
     if not plan.selects(owner["kind"], names.name_of(owner), walk.owner_labels(owner)):
         return None
     if owner["kind"] == "Cluster" and tenant is None:
         reason = f"waits for the tenant {walk.tenant_of(owner)}".strip()
-        return [[Step(name, "Waiting", reason) for name in wave] for wave in plan.waves]
+        return [[ResourceStep(name, "Waiting", reason) for name in wave] for wave in plan.waves]
 
     namespace = paths.get(owner, "metadata", "namespace") or paths.get(template, "metadata", "namespace")
     placed = {"metadata": {"namespace": namespace or "default", "labels": walk.owner_labels(owner)}}
@@ -32,11 +32,11 @@ def preview(
 
 
 @lru_cache(maxsize=1)  # A template is previewed for one owner after another.
-def _plan(encoded: bytes) -> Plan:
+def _plan(encoded: bytes) -> ResourcePlan:
     template = orjson.loads(encoded)
     if found := checking.problems(template):
         raise errors.TemplateError("; ".join(map(str, found)), template=names.describe(template))
-    return Plan(template)
+    return ResourcePlan(template)
 
 
 class _Given:

@@ -7,7 +7,7 @@ from lieutenant_shim.provisioning import checking, evaluation, ordering, selecto
 from lieutenant_shim.provisioning.reading import Reading
 
 
-class Plan:
+class ResourcePlan:
     def __init__(self, template: Manifest) -> None:
         """The template must have no `checking.problems`."""
         self.name = names.name_of(template)

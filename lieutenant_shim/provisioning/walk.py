@@ -13,7 +13,7 @@ from lieutenant_shim.model import Manifest, names, paths, resources
 from lieutenant_shim.model.resources import Entry, EntryState, InstanceKey
 from lieutenant_shim.provisioning import evaluation, fleet, readiness, related, selectors
 from lieutenant_shim.provisioning.evaluation import Context
-from lieutenant_shim.provisioning.plan import Plan
+from lieutenant_shim.provisioning.plan import ResourcePlan
 from lieutenant_shim.provisioning.world import NAMESPACES, Identity, NotYet, Readiness, Ref, Wanted, World
 
 MAX_OBJECTS = 1000
@@ -22,7 +22,7 @@ _OWNER_KINDS = {(kind.group, kind.kind) for kind in (names.TENANT, names.CLUSTER
 
 
 @dataclass
-class Step:
+class ResourceStep:
     entry: str
     state: EntryState = "Ready"
     reason: str = ""
@@ -70,22 +70,22 @@ def _inputs(context: Context) -> list[Manifest]:
 class Walk:
     """One pass over one instance. `tenant` is a cluster's tenant, if that exists."""
 
-    def __init__(self, plan: Plan, owner: Manifest, tenant: Manifest | None, world: World) -> None:
+    def __init__(self, plan: ResourcePlan, owner: Manifest, tenant: Manifest | None, world: World) -> None:
         self._plan, self._world = plan, world
         self._orphan = owner["kind"] == "Cluster" and tenant is None
         self._context = Context(owner, (tenant or {}) if owner["kind"] == "Cluster" else None, {})
         key = InstanceKey(plan.name, owner["kind"], names.name_of(owner))
         self._namespace = paths.get(owner, "metadata", "namespace") or ""
         self._label, self._made_by = key.label(self._namespace), f"{self._namespace}/{key.name}"
-        self._steps: dict[str, Step] = {}
+        self._steps: dict[str, ResourceStep] = {}
         self._live: dict[str, Any] = {}
         self._claimed: dict[Identity, str] = {}
         self._troubles: list[tuple[EntryState, str]] = []
         """Of the entry at hand."""
 
-    def run(self) -> list[list[Step]]:
+    def run(self) -> list[list[ResourceStep]]:
         for name in self._plan.wave_of:
-            step = self._steps[name] = Step(name)
+            step = self._steps[name] = ResourceStep(name)
             self._troubles = []
             with self._noting(name):
                 self._take(self._plan.entries[name], step)
@@ -114,7 +114,7 @@ class Walk:
                 ("Waiting" if waits else "Failed", f"for {source}: {error}" if source else str(error))
             )
 
-    def _take(self, entry: Entry, step: Step) -> None:
+    def _take(self, entry: Entry, step: ResourceStep) -> None:
         if unsettled := [name for name in self._plan.follows[entry.name] if not self._steps[name].settled]:
             raise NotYet(f"waits for {', '.join(unsettled)}")
         if self._orphan and "Tenant" in self._plan.reads[entry.name]:
@@ -179,7 +179,7 @@ class Walk:
         if len(self._claimed) + count > MAX_OBJECTS:
             raise errors.TemplateError(f"the instance would have more than the limit of {MAX_OBJECTS:,} objects")
 
-    def _make(self, entry: Entry, template: Manifest, sources: list[_Source], step: Step) -> list[Manifest]:
+    def _make(self, entry: Entry, template: Manifest, sources: list[_Source], step: ResourceStep) -> list[Manifest]:
         self._require_room(len(sources))
         rendered = []
         for ref, source in self._places(entry, template, sources):

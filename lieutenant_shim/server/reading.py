@@ -30,7 +30,7 @@ def read(
 ) -> bytes:
     """Decoded, a body can take thirty times its size. So one that is large or dense must first pass `authorize`.
 
-    Needs `admission.Admit`.
+    Needs `load_shedding.Admit`.
     """
     _check_size(req.content_length or 0, max_bytes)
     raw = _receive(req, _USUAL_BYTES + 1)

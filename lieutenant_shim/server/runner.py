@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from lieutenant_shim import errors, logs
-from lieutenant_shim.server.peer import TLS
+from lieutenant_shim.server.client_socket import TLS
 from lieutenant_shim.server.worker import Worker
 from lieutenant_shim.settings import Settings
 

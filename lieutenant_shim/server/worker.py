@@ -21,7 +21,7 @@ from gunicorn.http import errors as http_errors
 from gunicorn.workers import gthread
 
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.server.peer import LINGER_SECONDS, SILENCE_SECONDS, TLS, Peer
+from lieutenant_shim.server.client_socket import LINGER_SECONDS, SILENCE_SECONDS, TLS, ClientSocket
 
 log = logging.getLogger(__name__)
 
@@ -77,10 +77,10 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
             config.set(name, value)
         super().__init__(1, 0, [listener], None, 0, config, _Logger(config))
         self._tls = tls
-        self._busy: set[Peer] = set()
+        self._busy: set[ClientSocket] = set()
         """Those that have a thread or wait for one."""
         self._ready: deque[Any] = deque()
-        self._answering: set[Peer] = set()
+        self._answering: set[ClientSocket] = set()
 
     def serve(self, application: Any) -> None:
         """Until `stop` is called, and the requests under way have ended."""
@@ -114,12 +114,12 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
             super().accept(listener)
 
     def enqueue_req(self, conn: Any) -> None:
-        if isinstance(conn.sock, Peer):
+        if isinstance(conn.sock, ClientSocket):
             self._busy.add(conn.sock)
             self._ready.append(conn)
             return
         # A new connection waits for its first byte in the poller, not in a thread.
-        conn.sock = Peer(conn.sock, self._tls)
+        conn.sock = ClientSocket(conn.sock, self._tls)
         conn.timeout = time.monotonic() + SILENCE_SECONDS
         self.pending_conns.append(conn)
         self.poller.register(conn.sock, selectors.EVENT_READ, partial(self.on_pending_socket_readable, conn))
@@ -205,7 +205,7 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
                     self.accept(listener)
                 listener.close()
 
-    def handle_error(self, req: Any, client: Peer, addr: Any, exc: Exception) -> None:
+    def handle_error(self, req: Any, client: ClientSocket, addr: Any, exc: Exception) -> None:
         """gunicorn would answer in HTML, and log the request line with any token in it."""
         if isinstance(exc, http_errors.ParseException):
             status = _REFUSALS.get(type(exc), "400 Bad Request")

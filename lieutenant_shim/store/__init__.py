@@ -29,7 +29,7 @@ class Store(Protocol):
     def get_each(self, kind: Kind, wanted: Iterable[str]) -> list[Manifest]:
         """Those of a few objects that exist, in about the time of one."""
 
-    def peek(self, kind: Kind, name: str) -> Manifest | None:
+    def get_by_listing(self, kind: Kind, name: str) -> Manifest | None:
         """`get` for an identity that may only list."""
 
     def scan(self, kind: Kind, *, tenant: str = "") -> Iterator[Manifest]:

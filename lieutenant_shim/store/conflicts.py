@@ -21,7 +21,7 @@ def if_unchanged(stored: Manifest, patch: Manifest) -> Manifest:
     return patch | {"metadata": patch.get("metadata", {}) | {"resourceVersion": stored["metadata"]["resourceVersion"]}}
 
 
-def despite_conflicts(store: Store, attempt: Callable[[], T]) -> T:
+def retry_on_conflict(store: Store, attempt: Callable[[], T]) -> T:
     deadline, pause = time.monotonic() + CONFLICT_SECONDS, 0.01
     while True:
         try:
@@ -47,7 +47,7 @@ def add_status(store: Store, kind: Kind, created: Manifest, status: Manifest) ->
     try:
         with suppress(errors.Conflict, errors.Unavailable):
             return write(created)
-        return despite_conflicts(store, lambda: write(store.get(kind, name)))
+        return retry_on_conflict(store, lambda: write(store.get(kind, name)))
     except errors.ShimError as error:
         store.warnings.append(f"created, but without its status (bootstrap token, dynamicFacts, compileMeta): {error}")
         return created

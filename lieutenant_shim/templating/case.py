@@ -107,8 +107,8 @@ def open_case(call: Call) -> Case:
         is_removed = edits.INSTANCE in record.sources or omitted(edits.INSTANCE)
         lost_facts = record.templates is not None and paths.get(manifest, "spec", "facts") is None
         _identify(call, manifest, gives_fact=(occasion == "first" or lost_facts) and not is_removed)
-        known = list(checks.slips(previous, call.kind)) if previous and call.is_edit else []
-        warnings += [slip for slip in checks.slips(manifest, call.kind) if slip not in known]
+        known = list(checks.likely_mistakes(previous, call.kind)) if previous and call.is_edit else []
+        warnings += [slip for slip in checks.likely_mistakes(manifest, call.kind) if slip not in known]
     found = (manifest, stored, record, occasion, omitted, dropped, tied, rules, malformed, warnings)
     return Case(draft, previous, call.tenant, call.library, call.can_read, call.site, call.now, intent, *found)
 

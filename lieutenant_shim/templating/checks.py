@@ -48,7 +48,7 @@ def choice(manifest: Manifest, kind: str, known: Library, filling: Filling) -> I
             yield Problem.warning("gives-nothing", f"the template {name} gives this {kind.lower()} nothing", (), name)
 
 
-def slips(manifest: Manifest, kind: str) -> Iterator[Problem]:
+def likely_mistakes(manifest: Manifest, kind: str) -> Iterator[Problem]:
     for section, key in (("annotations", names.TEMPLATE_LABEL), ("labels", names.TEMPLATES), ("labels", names.OMIT)):
         if paths.get(manifest, "metadata", section, key):
             place = "a label, or the API's field template" if section == "annotations" else "an annotation"

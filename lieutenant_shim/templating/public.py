@@ -6,7 +6,7 @@ from lieutenant_shim import errors, gotemplate
 from lieutenant_shim.model import Manifest, paths, times
 from lieutenant_shim.model.problems import AWAITED_CODES
 from lieutenant_shim.templating import provenance, rendering, scope
-from lieutenant_shim.templating.completing import Completion, Intent, Site, complete
+from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
 from lieutenant_shim.templating.library import Library
 
 

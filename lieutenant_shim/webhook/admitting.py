@@ -8,15 +8,15 @@ from contextlib import suppress
 from itertools import islice
 
 from lieutenant_shim import errors, lint
-from lieutenant_shim.fleet import deleting
+from lieutenant_shim.fleet import delete
 from lieutenant_shim.fleet.libraries import Libraries, used_by
-from lieutenant_shim.fleet.sharing import SharedReads
+from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.kube.client import url
 from lieutenant_shim.model import Manifest, limits, names, paths, times
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 from lieutenant_shim.templating import provenance, repositories
-from lieutenant_shim.templating.completing import Completion, Intent, Site, complete
+from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
 from lieutenant_shim.templating.library import named_by
 from lieutenant_shim.webhook.reviews import Request, Verdict
 
@@ -29,7 +29,7 @@ class Admission:
     def __init__(self, backend: KubernetesBackend, settings: Settings) -> None:
         self._backend, self._namespace = backend, settings.namespace
         self._libraries = Libraries(backend)
-        self._tenants = SharedReads(self._read_tenant)
+        self._tenants = SingleFlights(self._read_tenant)
         self._site = Site.webhook(settings)
 
     def decide(self, request: Request) -> Verdict:
@@ -87,10 +87,10 @@ class Admission:
     def _delete(self, kind: str, manifest: Manifest) -> Verdict:
         name = names.name_of(manifest)
         clusters = self._backend.as_service().scan(names.CLUSTER, tenant=name) if kind == names.TENANT.kind else ()
-        protected = manifest if deleting.is_protected(manifest) else next(filter(deleting.is_protected, clusters), None)
+        protected = manifest if delete.is_protected(manifest) else next(filter(delete.is_protected, clusters), None)
         try:
             if protected:
-                deleting.check_unprotected(protected, tenant="" if protected is manifest else name)
+                delete.check_unprotected(protected, tenant="" if protected is manifest else name)
         except errors.Forbidden as refusal:
             namespace = self._backend.client.call("GET", f"/api/v1/namespaces/{self._namespace}")
             if not paths.get(namespace, "metadata", "deletionTimestamp"):

@@ -12,7 +12,7 @@ from falcon import Request, Response
 from lieutenant_shim import errors
 from lieutenant_shim.model import names
 from lieutenant_shim.server import reading
-from lieutenant_shim.server.admission import Admit
+from lieutenant_shim.server.load_shedding import Admit
 from lieutenant_shim.webhook import reviews, tls
 from lieutenant_shim.webhook.admitting import Admission
 

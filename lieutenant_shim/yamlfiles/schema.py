@@ -38,8 +38,8 @@ class UnknownKey(NamedTuple):
 def check(ours: Sequence[Document]) -> None:
     """Raise a ManifestError for the first problem or duplicate."""
     for document in ours:
-        slips = [unknown.problem for unknown in unknown_keys(document) if unknown.mend]
-        for problem in slips + problems(document):
+        misspelt = [unknown.problem for unknown in unknown_keys(document) if unknown.mend]
+        for problem in misspelt + problems(document):
             raise document.error(problem)
     for document, problem in duplicates(ours):
         raise document.error(problem)

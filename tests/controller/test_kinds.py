@@ -5,7 +5,7 @@ import secrets
 
 import pytest
 
-from lieutenant_shim.controller import fights
+from lieutenant_shim.controller import repair_backoff
 from tests.support.controller import entry, resource_template
 from tests.support.kube import RBAC, manifest
 from tests.support.processes import eventually
@@ -95,7 +95,7 @@ def test_a_source_that_fails_stops_neither_the_others_nor_prunes(case):
 
 def test_a_fight_is_slowed_down_and_names_the_field_and_the_manager(case):
     case.apply(data("a", {"size": "ours"}))
-    for _ in range(fights.FREE_ROUNDS + 1):
+    for _ in range(repair_backoff.FREE_ROUNDS + 1):
         eventually(lambda: case.data("a") == {"size": "ours"})
         case.put("a", data={"size": "theirs"})
     case.reaches("Failed", "data.size keeps being changed by the field manager test")

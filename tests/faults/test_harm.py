@@ -13,7 +13,7 @@ import pytest
 from lieutenant_shim import errors, gotemplate, logs
 from lieutenant_shim.gotemplate import parser
 from lieutenant_shim.kube import client, connection, encoding
-from lieutenant_shim.kube.mirror import Key, Mirror
+from lieutenant_shim.kube.informer import Informer, Key
 from lieutenant_shim.model import names, times
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
@@ -200,17 +200,17 @@ def test_a_command_waits_for_retry_after_and_tries_again(kube, backend, proxy, m
     assert fault.hits == 11
 
 
-def test_a_mirror_names_what_it_cannot_project_and_goes_on(kube, backend):
+def test_an_informer_names_what_it_cannot_project_and_goes_on(kube, backend):
     kube.apply(manifest("Tenant", "t-bad", {}), manifest("Tenant", "t-good", {"displayName": "Good"}))
     path = client.url(names.TENANT, kube.namespace)
-    mirror = Mirror(backend.client, path, lambda tenant: tenant["spec"]["displayName"]).start()
+    informer = Informer(backend.client, path, lambda tenant: tenant["spec"]["displayName"]).start()
     try:
-        assert eventually(mirror.current) == ["Good"]
-        assert list(mirror.flaws) == [Key(kube.namespace, "t-bad")]
+        assert eventually(informer.current) == ["Good"]
+        assert list(informer.problems) == [Key(kube.namespace, "t-bad")]
         kube.patch("Tenant", "t-bad", {"spec": {"displayName": "Mended"}})
-        assert eventually(lambda: not mirror.flaws and sorted(mirror.items())) == ["Good", "Mended"]
+        assert eventually(lambda: not informer.problems and sorted(informer.items())) == ["Good", "Mended"]
     finally:
-        mirror.stop()
+        informer.stop()
 
 
 def test_every_character_arrives_through_server_side_apply(kube, backend):

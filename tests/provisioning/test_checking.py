@@ -98,7 +98,7 @@ def test_an_error_about_foreign_braces_says_how_to_escape_them():
 )
 def test_a_slip_is_found_and_leaves_the_template_valid(slip, severity, expected):
     assert problems(slip) == []
-    (found,) = provisioning.slips_in(resource_template("t", slip))
+    (found,) = provisioning.likely_mistakes_in(resource_template("t", slip))
     assert found.severity == severity
     assert str(found).startswith(f"spec.resources[0]{expected}")
 

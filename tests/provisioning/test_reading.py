@@ -1,7 +1,7 @@
 import pytest
 
 from lieutenant_shim.model import paths
-from lieutenant_shim.provisioning.plan import Plan
+from lieutenant_shim.provisioning.plan import ResourcePlan
 from tests.support.controller import entry, resource_template
 from tests.support.kube import manifest
 
@@ -11,7 +11,7 @@ RENAMED = {"spec": {"displayName": "New"}}
 
 
 def reading(*entries):
-    return Plan(resource_template("t", *entries, kind="Cluster")).reading
+    return ResourcePlan(resource_template("t", *entries, kind="Cluster")).reading
 
 
 @pytest.mark.parametrize(

@@ -69,8 +69,8 @@ def test_a_stale_version_conflicts(objects):
 def test_a_status_is_replaced_whole_unless_the_object_has_changed(objects):
     created = objects.create(CLUSTER, cluster(status={"facts": {"a": "1"}}))
     replaced = objects.replace_status(CLUSTER, created | {"status": {"facts": {"b": "2"}}})
-    assert objects.peek(CLUSTER, "c-moss")["status"] == replaced["status"] == {"facts": {"b": "2"}}
-    assert objects.peek(CLUSTER, "c-none") is None
+    assert objects.get_by_listing(CLUSTER, "c-moss")["status"] == replaced["status"] == {"facts": {"b": "2"}}
+    assert objects.get_by_listing(CLUSTER, "c-none") is None
     with pytest.raises(errors.Conflict):
         objects.replace_status(CLUSTER, created)
 

@@ -7,7 +7,7 @@ import pytest
 from lieutenant_shim import TemplateError, fill_cluster
 from lieutenant_shim.model import names, paths, times
 from lieutenant_shim.templating import provenance
-from lieutenant_shim.templating.completing import Intent, Site, complete
+from lieutenant_shim.templating.complete import Intent, Site, complete
 from lieutenant_shim.templating.library import Library
 from tests.support.kube import manifest, template
 from tests.support.library import DEFAULT, facts, marked

@@ -2,7 +2,7 @@ import pytest
 
 from lieutenant_shim import TemplateError, fill_cluster, fill_tenant
 from lieutenant_shim.model import names, times
-from lieutenant_shim.templating.completing import Intent, Site, complete
+from lieutenant_shim.templating.complete import Intent, Site, complete
 from lieutenant_shim.templating.library import Library
 from tests.support.kube import manifest, template
 

@@ -77,9 +77,9 @@ class EmbeddedStore:
         return _decode(rows[0][0], name)
 
     def get_each(self, kind: Kind, wanted: Iterable[str]) -> list[Manifest]:
-        return [found for name in wanted if (found := self.peek(kind, name))]
+        return [found for name in wanted if (found := self.get_by_listing(kind, name))]
 
-    def peek(self, kind: Kind, name: str) -> Manifest | None:
+    def get_by_listing(self, kind: Kind, name: str) -> Manifest | None:
         with suppress(errors.NotFound):
             return self.get(kind, name)
         return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lieutenant_shim import errors
 from lieutenant_shim.kube.client import Client, url
-from lieutenant_shim.kube.mirror import Mirror
+from lieutenant_shim.kube.informer import Informer
 from lieutenant_shim.model import Manifest, names, paths, resources
 
 log = logging.getLogger(__name__)
@@ -40,14 +40,14 @@ class AccountTokens:
     def __init__(self, client: Client, namespace: str) -> None:
         self._client, self._namespace = client, namespace
         self._path = url(names.SECRET, namespace)
-        self._mirror = Mirror(client, self._path, _Secret.of, query=_TOKEN_SECRETS, metadata_only=True).start()
+        self._informer = Informer(client, self._path, _Secret.of, query=_TOKEN_SECRETS, metadata_only=True).start()
         self._listed: list[_Secret] = []
 
     def token_of(self, cluster: Manifest) -> str:
         """The token in the oldest Secret of the cluster's account. Raises `Unavailable` until there is one to give."""
         name = names.name_of(cluster)
         # A Secret that we have not heard of is younger than those we have, so it matters only if they fail.
-        if not (secret := self._oldest(name, self._mirror.current() or self._listed)):
+        if not (secret := self._oldest(name, self._informer.current() or self._listed)):
             self._listed = list(map(_Secret.of, self._client.items(self._path, _TOKEN_SECRETS, metadata_only=True)))
             secret = self._oldest(name, self._listed)
         if not secret or not (account := self._account(name, secret)):

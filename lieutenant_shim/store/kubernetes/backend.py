@@ -11,7 +11,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.kube import memory
 from lieutenant_shim.kube.client import MERGE_PATCH, Client, url
 from lieutenant_shim.kube.connection import QUEUE_SECONDS, Connection
-from lieutenant_shim.kube.mirror import Key, Mirror
+from lieutenant_shim.kube.informer import Informer, Key
 from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.settings import Settings
@@ -31,7 +31,7 @@ class KubernetesBackend:
         """The service's own identity."""
         self.retries = 0 if serving else 10
         """After a 429, as kubectl does. A server passes the 429 on to its caller instead."""
-        self.mirrors: dict[Kind, Mirror[Any]] = {}
+        self.informers: dict[Kind, Informer[Any]] = {}
         self._writing: WeakValueDictionary[tuple[Kind, str], threading.Lock] = WeakValueDictionary()
 
     def as_caller(self, token: str) -> "KubernetesStore":
@@ -44,32 +44,32 @@ class KubernetesBackend:
         with suppress(errors.Unauthenticated, errors.Forbidden):  # Callers bring their own tokens.
             self.client.call("GET", "/version", seconds=2)
 
-    def mirror(self, kind: Kind, project: Callable[[Manifest], T], **options: Any) -> Mirror[T]:
-        """Watch a kind as the service. The mirror is told of every write through this backend."""
+    def informer(self, kind: Kind, project: Callable[[Manifest], T], **options: Any) -> Informer[T]:
+        """Watch a kind as the service. The informer is told of every write through this backend."""
         path = url(kind, self.namespace)
-        self.mirrors[kind] = Mirror(self.client, path, project, judge=limits.problems, **options).start()
-        return self.mirrors[kind]
+        self.informers[kind] = Informer(self.client, path, project, validate=limits.problems, **options).start()
+        return self.informers[kind]
 
     def watch(
         self, kind: Kind, project: Callable[[Manifest], T], group_of: Callable[[T], str]
     ) -> Callable[[str], list[T] | None]:
-        return self.mirror(kind, project, group_of=group_of).current
+        return self.informer(kind, project, group_of=group_of).current
 
     def accounts(self) -> AccountTokens:
         return AccountTokens(self.client, self.namespace)
 
     def watched(self, token: str, kind: Kind, name: str) -> Any:
-        mirror, key = self.mirrors[kind], Key(self.namespace, name)
-        if not mirror.healthy or mirror.get(key) is None:
+        informer, key = self.informers[kind], Key(self.namespace, name)
+        if not informer.healthy or informer.get(key) is None:
             return None
         self.before_reading(kind, name)
         with suppress(errors.NotFound):
-            return mirror.at(key, Client(self.client.connection, token).version(url(kind, self.namespace, name)))
+            return informer.at(key, Client(self.client.connection, token).version(url(kind, self.namespace, name)))
         return None
 
     def before_reading(self, kind: Kind, name: str) -> None:
         """The API server may need a second for a bad object, so their readers go one by one and leave it time."""
-        if kind in self.mirrors and Key(self.namespace, name) in self.mirrors[kind].flaws:
+        if kind in self.informers and Key(self.namespace, name) in self.informers[kind].problems:
             memory.claim(memory.MOST)
 
     @contextmanager
@@ -154,7 +154,7 @@ class KubernetesStore:
     def transaction(self) -> AbstractContextManager[object]:
         return nullcontext()
 
-    def peek(self, kind: Kind, name: str) -> Manifest | None:
+    def get_by_listing(self, kind: Kind, name: str) -> Manifest | None:
         return next(self._client.items(self._url(kind), {"fieldSelector": f"metadata.name={name}"}), None)
 
     def replace_status(self, kind: Kind, manifest: Manifest) -> Manifest:
@@ -182,8 +182,8 @@ class KubernetesStore:
         return url(kind, self._backend.namespace, name, "status" if status else "")
 
     def _wrote(self, kind: Kind, manifest: Manifest, *, deleted: bool = False) -> Manifest:
-        if mirror := self._backend.mirrors.get(kind):
-            mirror.expect(manifest, deleted=deleted)
+        if informer := self._backend.informers.get(kind):
+            informer.expect(manifest, deleted=deleted)
         return manifest
 
 

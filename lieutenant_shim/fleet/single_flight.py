@@ -11,7 +11,7 @@ T = TypeVar("T")
 Key = TypeVarTuple("Key")
 
 
-class SharedRead(Generic[T]):
+class SingleFlight(Generic[T]):
     """Not a cache: each caller gets the outcome of a read that began after it asked."""
 
     def __init__(self, read: Callable[[], T]) -> None:
@@ -39,15 +39,15 @@ class SharedRead(Generic[T]):
                 outcome.set_exception(error)
 
 
-class SharedReads(Generic[*Key, T]):
+class SingleFlights(Generic[*Key, T]):
     """One for each set of arguments, for as long as somebody waits for it."""
 
     def __init__(self, read: Callable[[*Key], T]) -> None:
         self._read = read
-        self._reads: WeakValueDictionary[tuple[*Key], SharedRead[T]] = WeakValueDictionary()
+        self._reads: WeakValueDictionary[tuple[*Key], SingleFlight[T]] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def __call__(self, *key: *Key) -> T:
         with self._lock:
-            read = self._reads.setdefault(key, SharedRead(lambda: self._read(*key)))
+            read = self._reads.setdefault(key, SingleFlight(lambda: self._read(*key)))
         return read()

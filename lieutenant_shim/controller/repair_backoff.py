@@ -12,7 +12,7 @@ LAST_PAUSE_SECONDS = 600
 PEACE_SECONDS = 60  # Longer than a failed instance waits for its next try.
 
 
-class Fights:
+class RepairBackoff:
     """`about` names an object and what the template wants of it, so a changed template starts afresh."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:

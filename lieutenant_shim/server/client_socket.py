@@ -22,7 +22,7 @@ HEAD_BYTES = 80 * 1024
 _QUEUED_BYTES = 128 * 1024
 
 
-class Peer:
+class ClientSocket:
     """Stands in for gunicorn's socket. It never blocks but in `_wait`, so the worker can tell who holds a thread."""
 
     def __init__(self, accepted: socket.socket, tls: TLS | None) -> None:

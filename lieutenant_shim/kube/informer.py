@@ -38,17 +38,17 @@ class _Held(NamedTuple, Generic[T]):
     version: str
     item: T | None
     """None if no version of the object could be projected."""
-    flaw: str
+    problem: str
 
 
-class Mirror(Generic[T]):
+class Informer(Generic[T]):
     """Holds `project(object)` and never the object, so memory goes only to what is used.
 
-    `on_change(key, old, new)` runs in the mirror's thread after each change, a first list included. A
+    `on_change(key, old, new)` runs in the informer's thread after each change, a first list included. A
     connection that dies silently is noticed within `seconds` plus two.
 
-    A bad object is one that `judge` finds fault with, that is nested too deeply, or for which `project` raises. It is
-    named in the log, a metric and `flaws`. Of the last kind, the mirror goes on holding what it held before.
+    A bad object is one that `validate` finds fault with, that is nested too deeply, or for which `project` raises. It
+    is named in the log, a metric and `problems`. Of the last kind, the informer goes on holding what it held before.
     """
 
     def __init__(
@@ -60,12 +60,12 @@ class Mirror(Generic[T]):
         query: Query | None = None,
         metadata_only: bool = False,
         on_change: Callable[[Key, T | None, T | None], object] = lambda key, old, new: None,
-        judge: Callable[[Manifest], Iterable[object]] = lambda manifest: (),
+        validate: Callable[[Manifest], Iterable[object]] = lambda manifest: (),
         group_of: Callable[[T], str] = lambda item: "",
         seconds: int = 5,
     ) -> None:
         self._client, self._path, self._query = client, path, dict(query or {})
-        self._project, self._on_change, self._judge = project, on_change, judge
+        self._project, self._on_change, self._validate = project, on_change, validate
         self._metadata_only, self._seconds = metadata_only, seconds
         self._held: dict[Key, _Held[T]] = {}
         self._group_of, self._groups = group_of, dict[str, dict[Key, T]]()
@@ -74,14 +74,14 @@ class Mirror(Generic[T]):
         self._deleted: deque[tuple[Key, str]] = deque(maxlen=1000)
         self._changed = threading.Condition()
         self._stopped = threading.Event()
-        self.flaws: dict[Key, str] = {}
+        self.problems: dict[Key, str] = {}
         """What is wrong with each bad object. It is replaced, never changed."""
         self.healthy = False
         """The list is complete and the watch is open."""
         self.error: Exception | None = None
         """Why it is not healthy, once it has tried."""
 
-    def start(self) -> "Mirror[T]":
+    def start(self) -> "Informer[T]":
         threading.Thread(target=self._run, name=f"watch {self._path}", daemon=True).start()
         return self
 
@@ -106,7 +106,7 @@ class Mirror(Generic[T]):
             return [held.item for held in self._held.values() if held.item is not None]
 
     def current(self, group: str = "") -> list[T] | None:
-        """The items with every write that was `expect`ed, or None if the mirror cannot vouch for them."""
+        """The items with every write that was `expect`ed, or None if the informer cannot vouch for them."""
         with self._changed:
             written, deleted = self._written, tuple(self._deleted)
 
@@ -212,8 +212,8 @@ class Mirror(Generic[T]):
         if held and (held.uid, held.version) == (uid, version):
             return held
         try:
-            flaw = encoding.flaw_of(manifest, self._judge)
-            return _Held(uid, version, self._project(manifest), flaw)
+            problem = encoding.problem_of(manifest, self._validate)
+            return _Held(uid, version, self._project(manifest), problem)
         except Exception as error:  # Its message might quote a Secret.
             before = held.item if held and held.uid == uid else None
             return _Held(uid, "", before, f"it cannot be read ({type(error).__name__})")
@@ -221,23 +221,23 @@ class Mirror(Generic[T]):
     def _announce(self, key: Key, old: _Held[T] | None, new: _Held[T] | None) -> None:
         if old is new:
             return
-        if (flaw := new.flaw if new else "") != self.flaws.get(key, ""):
-            self._name(key, flaw)
+        if (problem := new.problem if new else "") != self.problems.get(key, ""):
+            self._name(key, problem)
         before, after = (held.item if held else None for held in (old, new))
         if before is not None or after is not None:
             self._on_change(key, before, after)
 
-    def _name(self, key: Key, flaw: str) -> None:
+    def _name(self, key: Key, problem: str) -> None:
         resource = self._path.rpartition("/")[2]
-        if flaw:
-            if key not in self.flaws:
-                log.warning("bad object", extra={"resource": resource, "object": key.name, "reason": flaw})
+        if problem:
+            if key not in self.problems:
+                log.warning("bad object", extra={"resource": resource, "object": key.name, "reason": problem})
             _BAD.labels(resource, key.name).set(1)
-            self.flaws = self.flaws | {key: flaw}
+            self.problems = self.problems | {key: problem}
         else:
-            with suppress(KeyError):  # Another mirror may have held the same object.
+            with suppress(KeyError):  # Another informer may have held the same object.
                 _BAD.remove(resource, key.name)
-            self.flaws = {other: reason for other, reason in self.flaws.items() if other != key}
+            self.problems = {other: reason for other, reason in self.problems.items() if other != key}
 
     def _set_health(self, healthy: bool) -> None:
         with self._changed:
@@ -249,7 +249,7 @@ def _key(manifest: Manifest) -> Key:
     return Key(manifest["metadata"].get("namespace", ""), manifest["metadata"].get("name", ""))
 
 
-class Changes(Mirror[None]):
+class Changes(Informer[None]):
     """Passes on the metadata of each changed object, or None for a deleted one, and holds nothing.
 
     So it cannot tell what happened while it was not watching, and calls `on_gap` whenever it starts afresh.

@@ -28,7 +28,7 @@ def base_url(req: falcon.Request) -> str:
     return f"{forwarded if forwarded in ('http', 'https') else req.scheme}://{req.netloc}"
 
 
-class Exchange:
+class ApiRequest:
     """A request with a token. All of its query is checked here, before anything is written."""
 
     def __init__(self, service: Service, req: falcon.Request, resp: falcon.Response) -> None:
@@ -36,14 +36,14 @@ class Exchange:
         if not (bearer := _BEARER.fullmatch(req.get_header("Authorization", default="").strip())):
             raise errors.Unauthenticated("send a token in the header 'Authorization: Bearer <token>'")
         self._token = bearer[1]
-        self.session = service.session(self._token, dry_run=parameters.is_dry_run(req))
+        self.caller = service.caller(self._token, dry_run=parameters.is_dry_run(req))
         self._base = base_url(req)
         self._as_manifest = parameters.one(req, "view", "manifest")
-        req.context.warnings = self.session.warnings
+        req.context.warnings = self.caller.warnings
 
     def body(self, model: type[bodies.Body]) -> views.View:
-        raw = reading.read(self._req, lambda: rights.check(self.session.store, self._req))
-        return bodies.parse(raw, model, self.session.warnings, patch=self._req.method == "PATCH")
+        raw = reading.read(self._req, lambda: rights.check(self.caller.store, self._req))
+        return bodies.parse(raw, model, self.caller.warnings, patch=self._req.method == "PATCH")
 
     def answer(self, manifest: Manifest, view: Any, status: int = 200) -> None:
         shown = paths.patched(manifest, {"metadata": {"managedFields": None}}) if self._as_manifest else view
@@ -59,7 +59,7 @@ class Exchange:
         if not self._as_manifest and (entry := self._service.backend.watched(self._token, kind, name)):
             answers.send_one(self._resp, entry, self._entry_url)
         else:
-            self.answer_object(kind, self.session.find(kind, name))
+            self.answer_object(kind, self.caller.find(kind, name))
 
     def answer_list(self, entries: list[Entry]) -> None:
         answers.send_list(self._resp, entries, self._entry_url)
@@ -70,6 +70,6 @@ class Exchange:
     def _install_url(self, cluster: str, token: tokens.Token | None) -> str:
         if not self._service.bootstrap or not token or token.expired:
             return ""
-        if not self.session.dry_run:
+        if not self.caller.dry_run:
             self._service.bootstrap.remember(cluster, token)
         return f"{self._base}/install/steward.json?token={token.secret}"

@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet.session import Session
+from lieutenant_shim.fleet.caller import Caller
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.store import Store
-from lieutenant_shim.store.conflicts import despite_conflicts
+from lieutenant_shim.store.conflicts import retry_on_conflict
 
 FINALIZER_SECONDS = 10
 
@@ -27,12 +27,12 @@ class Deleted(NamedTuple):
         return {"kind": self.kind, "id": self.id} | ({"repository": self.repository} if self.repository else {})
 
 
-def delete(session: Session, kind: Kind, name: str, *, cascade: bool = False) -> list[Deleted]:
+def delete(caller: Caller, kind: Kind, name: str, *, cascade: bool = False) -> list[Deleted]:
     """Returns what went, or in a dry run what would go, in that order. Only the exact name counts."""
     if cascade and kind == names.TENANT:
-        with session.store.transaction():
-            return _cascade(session, name)
-    store = session.store
+        with caller.store.transaction():
+            return _cascade(caller, name)
+    store = caller.store
 
     def attempt() -> tuple[Manifest, list[str]]:
         stored = store.get(kind, name)
@@ -41,15 +41,15 @@ def delete(session: Session, kind: Kind, name: str, *, cascade: bool = False) ->
         for cluster in store.scan(names.CLUSTER, tenant=name) if kind == names.TENANT else ():
             check_unprotected(cluster, tenant=name)
             clusters.append(names.name_of(cluster))
-        store.delete(kind, stored, dry_run=session.dry_run)
+        store.delete(kind, stored, dry_run=caller.dry_run)
         return stored, clusters
 
-    stored, clusters = despite_conflicts(store, attempt)
+    stored, clusters = retry_on_conflict(store, attempt)
     if clusters:
         fate = "remain"
         if store.operator_may_follow:
             fate = "go with it where the Lieutenant Operator runs, and else remain"
-        session.warn(f"the tenant's clusters {fate}: {_listed(clusters)}; ?cascade=true deletes them")
+        caller.warn(f"the tenant's clusters {fate}: {_listed(clusters)}; ?cascade=true deletes them")
     return [_describe(store, kind, stored)]
 
 
@@ -68,19 +68,19 @@ def check_unprotected(manifest: Manifest, *, tenant: str = "") -> None:
         )
 
 
-def _cascade(session: Session, name: str) -> list[Deleted]:
+def _cascade(caller: Caller, name: str) -> list[Deleted]:
     """The tenant goes last, so that the same request finishes whatever an interruption left."""
-    store = session.store
+    store = caller.store
     try:
         tenant = store.get(names.TENANT, name)
     except errors.NotFound:
         if not (planned := _delete_clusters(store, name, dry_run=True)):
             raise
-        session.warn(f"there is no tenant {name}, but there are clusters that name it")
-        return planned if session.dry_run else _delete_clusters(store, name, dry_run=False)
+        caller.warn(f"there is no tenant {name}, but there are clusters that name it")
+        return planned if caller.dry_run else _delete_clusters(store, name, dry_run=False)
     _delete_one(store, names.TENANT, tenant, dry_run=True)
     planned = _delete_clusters(store, name, dry_run=True)
-    if not session.dry_run:
+    if not caller.dry_run:
         planned = _delete_clusters(store, name, dry_run=False)
         _await_clusters(store, name)
         _delete_one(store, names.TENANT, tenant, dry_run=False)
@@ -107,7 +107,7 @@ def _delete_one(store: Store, kind: Kind, listed: Manifest, *, dry_run: bool, te
         try:
             remove(listed)
         except errors.Conflict:
-            despite_conflicts(store, lambda: remove(store.get(kind, names.name_of(listed))))
+            retry_on_conflict(store, lambda: remove(store.get(kind, names.name_of(listed))))
 
 
 def _await_clusters(store: Store, tenant: str) -> None:

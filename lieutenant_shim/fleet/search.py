@@ -3,45 +3,45 @@
 from contextlib import suppress
 
 from lieutenant_shim import errors
+from lieutenant_shim.fleet.caller import UNREADABLE, Caller
 from lieutenant_shim.fleet.listing import Entry
 from lieutenant_shim.fleet.selection import Matcher, Selection, resolve
-from lieutenant_shim.fleet.session import UNREADABLE, Session
 from lieutenant_shim.model import names
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.templating.library import Library
 
 
-def entries(session: Session, kind: Kind, selection: Selection, sort_by: str = "id") -> list[Entry]:
-    of_clusters, selection = kind == names.CLUSTER, resolve(session.store, selection)
-    listed = session.listing.entries(session.store, kind, selection.only_tenant if of_clusters else "", sort_by)
+def entries(caller: Caller, kind: Kind, selection: Selection, sort_by: str = "id") -> list[Entry]:
+    of_clusters, selection = kind == names.CLUSTER, resolve(caller.store, selection)
+    listed = caller.listing.entries(caller.store, kind, selection.only_tenant if of_clusters else "", sort_by)
     if not selection:
         return listed
     # The caller has the right to list by now, so a refusal may name templates.
-    library = session.library() if selection.templates else Library()
+    library = caller.library() if selection.templates else Library()
     if library is None:
         raise errors.Forbidden(f"cannot select by template: {UNREADABLE}")
     matcher = Matcher(selection, library)
     if of_clusters and selection.templates:
-        _show(session, names.TENANT, matcher)
+        _show(caller, names.TENANT, matcher)
     found = [entry for entry in listed if matcher.selects(entry.traits)]
     if not of_clusters and matcher.unknown():
-        _show(session, names.CLUSTER, matcher)  # Only they may know a name.
+        _show(caller, names.CLUSTER, matcher)  # Only they may know a name.
     if of_clusters and (without_clusters := selection.tenants - {entry.tenant for entry in listed}):
-        _warn_of_unknown_tenants(session, without_clusters)
+        _warn_of_unknown_tenants(caller, without_clusters)
     if error := matcher.unknown(tenants=not of_clusters):
         raise error
     return found
 
 
-def _show(session: Session, kind: Kind, matcher: Matcher) -> None:
-    for entry in session.listing.entries(session.store, kind):
+def _show(caller: Caller, kind: Kind, matcher: Matcher) -> None:
+    for entry in caller.listing.entries(caller.store, kind):
         matcher.selects(entry.traits)
 
 
-def _warn_of_unknown_tenants(session: Session, ids: frozenset[str]) -> None:
+def _warn_of_unknown_tenants(caller: Caller, ids: frozenset[str]) -> None:
     """Clients of Lieutenant count on an empty list for a tenant that does not exist, so this is no error."""
     matcher = Matcher(Selection(tenants=ids), Library())
     with suppress(errors.Forbidden):
-        _show(session, names.TENANT, matcher)
+        _show(caller, names.TENANT, matcher)
         if error := matcher.unknown():
-            session.warn(str(error))
+            caller.warn(str(error))

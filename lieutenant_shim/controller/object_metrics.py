@@ -9,7 +9,7 @@ from lieutenant_shim.fleet import plan
 from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.model import Manifest, names, times
 from lieutenant_shim.settings import Settings
-from lieutenant_shim.templating.completing import Completion, Intent, Site, complete
+from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
 from lieutenant_shim.templating.library import Library
 
 OBJECTS = Gauge("lieutenant_shim_objects", "Tenants and clusters that use a template.", ["template", "state"])
@@ -17,7 +17,7 @@ OBJECTS = Gauge("lieutenant_shim_objects", "Tenants and clusters that use a temp
 _Counted = tuple[frozenset[str], plan.State]
 
 
-class Census:
+class ObjectMetrics:
     """Each reconcile moves one object from its old counts to its new ones, so a scrape costs nothing."""
 
     def __init__(self, settings: Settings) -> None:

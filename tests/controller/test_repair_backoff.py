@@ -1,13 +1,13 @@
-from lieutenant_shim.controller.fights import Fights
+from lieutenant_shim.controller.repair_backoff import RepairBackoff
 
 
 def repairs_at(seconds):
     """When an object that is found changed at each of these times is repaired."""
     now, repaired = 0, []
-    fights = Fights(lambda: now)
+    backoff = RepairBackoff(lambda: now)
     for now in seconds:
-        if not fights.is_paused("object"):
-            fights.repaired("object")
+        if not backoff.is_paused("object"):
+            backoff.repaired("object")
             repaired.append(now)
     return repaired
 

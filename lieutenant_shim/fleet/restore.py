@@ -7,7 +7,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.fleet import backup
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.store import Store
-from lieutenant_shim.store.conflicts import despite_conflicts, if_unchanged
+from lieutenant_shim.store.conflicts import if_unchanged, retry_on_conflict
 from lieutenant_shim.templating import repositories
 
 UNFINISHED = "lieutenant-shim.dev/importing"
@@ -44,7 +44,7 @@ class Restore:
             if self._apply:
                 self._create(manifest)
         except errors.Conflict:  # Somebody wrote after the list was read.
-            return despite_conflicts(self._store, lambda: self._compare(manifest, self._store.get(kind, name)))
+            return retry_on_conflict(self._store, lambda: self._compare(manifest, self._store.get(kind, name)))
         return "copy"
 
     def _create(self, manifest: Manifest) -> None:

@@ -13,7 +13,7 @@ from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating.completing import Completion, Site
+from lieutenant_shim.templating.complete import Completion, Site
 from lieutenant_shim.templating.library import Library
 
 ROLE_HINT = "the Role lieutenant-shim-extra in deploy/extra-role grants the right"
@@ -21,7 +21,7 @@ UNREADABLE = f"neither the service nor this token may read TenantTemplates ({ROL
 
 
 @dataclass(frozen=True)
-class Session:
+class Caller:
     store: Store
     """The store as the caller."""
     service: Store

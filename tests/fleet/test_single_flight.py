@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet.sharing import SharedRead, SharedReads
+from lieutenant_shim.fleet.single_flight import SingleFlight, SingleFlights
 
 
 def test_everybody_sees_what_they_wrote_before_they_asked():
@@ -18,7 +18,7 @@ def test_everybody_sees_what_they_wrote_before_they_asked():
         threading.Event().wait(0.002)
         return next(serial), seen
 
-    shared = SharedRead(read)
+    shared = SingleFlight(read)
 
     def write_and_read(number):
         written.add(number)
@@ -38,7 +38,7 @@ def test_a_failure_is_not_kept_for_the_next_caller():
             raise outcome
         return outcome
 
-    shared = SharedRead(read)
+    shared = SingleFlight(read)
     with pytest.raises(errors.Unavailable):
         shared()
     assert shared() == "back"
@@ -49,6 +49,6 @@ def test_callers_with_other_arguments_share_nothing():
         threading.Event().wait(0.002)
         return token, name
 
-    shared, asked = SharedReads(read), list(itertools.product("ab", "xy")) * 50
+    shared, asked = SingleFlights(read), list(itertools.product("ab", "xy")) * 50
     with ThreadPoolExecutor(16) as threads:
         assert list(threads.map(lambda key: shared(*key), asked)) == asked
