@@ -25,6 +25,7 @@ class _Rule(BaseModel):
     enum: list[str] | None = None
     pattern: str | None = None
     description: str = ""
+    default: str | None = None
 
 
 class _Declaration(BaseModel):
@@ -46,8 +47,13 @@ class Input(NamedTuple):
     """The values that every template allows, so none if they contradict each other."""
     patterns: tuple[str, ...]
     description: str
+    default: str | None = None
+    """The text to store if neither the object nor a layer gives one. The earliest template's wins."""
+    default_from: str = ""
+    """The name of the template that gives the default."""
 
     def joined(self, weaker: "Input") -> "Input":
+        giver = weaker if self.default is None else self
         enum = weaker.enum if self.enum is None else self.enum
         return self._replace(
             templates=self.templates + weaker.templates,
@@ -55,6 +61,8 @@ class Input(NamedTuple):
             enum=enum and tuple(value for value in enum if weaker.enum is None or value in weaker.enum),
             patterns=tuple(dict.fromkeys(self.patterns + weaker.patterns)),
             description=self.description or weaker.description,
+            default=giver.default,
+            default_from=giver.default_from,
         )
 
     def problem(self, value: Any) -> Problem | None:
@@ -158,7 +166,10 @@ def _input(template: str, kind: str, key: str, rule: _Rule) -> Input:
         gotemplate.regex_fullmatch(pattern, "")
     path = (*_MAPS[section], name) if name else _DISPLAY_NAME
     enum = None if rule.enum is None else tuple(dict.fromkeys(rule.enum))
-    return Input(key, path, (template,), rule.required, enum, patterns, " ".join(rule.description.split()))
+    description, default = " ".join(rule.description.split()), rule.default or None
+    return Input(
+        key, path, (template,), rule.required, enum, patterns, description, default, template if default else ""
+    )
 
 
 def _matches(pattern: str, value: str) -> bool:
