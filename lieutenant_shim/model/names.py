@@ -36,6 +36,8 @@ DEPRECATED = "lieutenant-shim.dev/deprecated"
 FOR = "lieutenant-shim.dev/for"
 MEANT_FOR = "lieutenant-shim.dev/meant-for"
 SOURCES = "lieutenant-shim.dev/sources"
+TAKE_OVER = "lieutenant-shim.dev/take-over"
+PRUNE = "lieutenant-shim.dev/prune"
 
 TENANT_LABEL = "syn.tools/tenant"
 PROTECTED = "syn.tools/protected-delete"
