@@ -102,8 +102,14 @@ class Document:
 
 
 def read(text: Text) -> list[Document]:
-    """The text's manifests, with lists flattened and empty documents left out."""
-    return [document for root in parsing.parse(text) for document in _flatten(text, root, "", "")]
+    """Return the text's manifests, with lists flattened and empty documents left out."""
+    return list(stream(text))
+
+
+def stream(text: Text) -> Iterator[Document]:
+    """Yield what `read` returns one by one, since a document takes twenty times the memory of its text."""
+    for root in parsing.parse(text):
+        yield from _flatten(text, root, "", "")
 
 
 def _flatten(text: Text, node: Node, api_version: str, kind: str) -> Iterator[Document]:

@@ -48,7 +48,12 @@ def expand(sources: Iterable[Path | str]) -> list[Path | str]:
 
 def load(sources: Iterable[Path | str]) -> list[Document]:
     """Every manifest in these files, folders and `-`, of any kind, unchecked."""
-    return [document for file in expand(sources) for document in documents.read(_read(file))]
+    return [document for each in texts(sources) for document in documents.read(each)]
+
+
+def texts(sources: Iterable[Path | str]) -> Iterator[text.Text]:
+    """Yield the text of each file that these files, folders and `-` stand for."""
+    return map(_read, expand(sources))
 
 
 def load_templates(folder: Path) -> list[Manifest]:

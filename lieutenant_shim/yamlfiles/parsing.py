@@ -41,15 +41,15 @@ class Node:
     height: int = 0
 
 
-def parse(text: Text) -> list[Node]:
-    """One node for each document."""
+def parse(text: Text) -> Iterator[Node]:
+    """Yield one node for each document, as it is read."""
     if _is_json(text.content):
         events = _json_events(text.content)
     else:
         events = kubectl.noting(text, yaml.parse(text.content, _LOADER))
     composer = _Composer(text, events)
     try:
-        return [composer.node(event, 1) for event in events if isinstance(event, yaml.NodeEvent)]
+        yield from (composer.node(event, 1) for event in events if isinstance(event, yaml.NodeEvent))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(text, error) from None
     except yaml.reader.ReaderError as error:

@@ -44,7 +44,7 @@ def dump(manifest: Manifest, comments: Mapping[paths.Path, str], *, quick: bool 
     if not comments:
         return text
     source, lines = Text("<output>", text), text.split("\n")
-    written = documents.Document(source, parsing.parse(source)[0], "", "")
+    written = documents.Document(source, next(parsing.parse(source)), "", "")
     for path, comment in comments.items():
         lines[written.position(path)[0] - 1] += f"  # {comment}"
     return "\n".join(lines)
