@@ -108,8 +108,14 @@ def read(text: Text) -> list[Document]:
 
 def stream(text: Text) -> Iterator[Document]:
     """Yield what `read` returns one by one, since a document takes twenty times the memory of its text."""
-    for root in parsing.parse(text):
-        yield from _flatten(text, root, "", "")
+    roots = parsing.parse(text)
+    try:
+        for root in roots:
+            yield from _flatten(text, root, "", "")
+    except ManifestError:
+        for _ in roots:  # This raises a syntax error further on, which is the likelier cause.
+            pass
+        raise
 
 
 def _flatten(text: Text, node: Node, api_version: str, kind: str) -> Iterator[Document]:
