@@ -1,6 +1,7 @@
 """What every handler needs from a request, and the ways it can answer."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import falcon
@@ -9,9 +10,11 @@ from lieutenant_shim import errors
 from lieutenant_shim.api import answers, bodies, parameters, rights
 from lieutenant_shim.fleet import tokens, views
 from lieutenant_shim.fleet.listing import Entry
+from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import Manifest, paths
 from lieutenant_shim.model.names import Kind
+from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.server import reading
 
 _BEARER = re.compile(r"bearer\s+([!-~]+)", re.IGNORECASE)
@@ -39,15 +42,23 @@ class ApiRequest:
         self.caller = service.caller(self._token, dry_run=parameters.is_dry_run(req))
         self._base = base_url(req)
         self._as_manifest = parameters.one(req, "view", "manifest")
-        req.context.warnings = self.caller.warnings
+        self.warnings: list[str] = []
+        req.context.warnings = self.warnings
 
     def body(self, model: type[bodies.Body]) -> views.View:
         raw = reading.read(self._req, lambda: rights.check(self.caller.store, self._req))
-        return bodies.parse(raw, model, self.caller.warnings, patch=self._req.method == "PATCH")
+        return bodies.parse(raw, model, self.warnings, patch=self._req.method == "PATCH")
 
     def answer(self, manifest: Manifest, view: Any, status: int = 200) -> None:
         shown = paths.patched(manifest, {"metadata": {"managedFields": None}}) if self._as_manifest else view
         self._resp.status, self._resp.data = status, views.encode(shown)
+
+    def warn(self, problems: Iterable[Problem]) -> None:
+        self.warnings += map(str, problems)
+
+    def answer_outcome(self, kind: Kind, outcome: Outcome) -> None:
+        self.warn(outcome.problems)
+        self.answer_object(kind, outcome.manifest, 200 if outcome.before else 201)
 
     def answer_object(self, kind: Kind, manifest: Manifest, status: int = 200) -> None:
         view = views.of(kind, manifest)

@@ -48,7 +48,7 @@ def controller(host: str, port: int, resync: int, **flags: Any) -> None:
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     settings = options.settings(**flags)
     news: list[str] = []  # Logged once it has started, so that a bad setting gives one line.
-    process = running.Controller(stores.kubernetes(settings, news.append).client, settings)
+    process = running.Controller(stores.kubernetes(settings, news.append), settings)
     health.serve(host, port, process.trouble)
     logs.configure()
     for line in news:

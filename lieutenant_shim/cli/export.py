@@ -21,7 +21,7 @@ def export(chosen: Selection, **flags: Any) -> None:
     Bootstrap tokens are left out. With a selection, only the templates that the selected objects use are printed.
     """
     with stores.opened(options.settings(**flags)) as store:
-        manifests = backup.export(store, chosen)
+        manifests = backup.export(store, chosen, stores.warn)
     if not manifests:
         raise errors.NotFound("there is nothing to export")
     # Printed in one piece, so that an interruption leaves no file that looks whole.

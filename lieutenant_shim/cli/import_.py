@@ -81,6 +81,8 @@ def run(manifests: Sequence[Manifest], settings: Settings, *, apply: bool) -> No
                 line, colour = _LINES[outcome]
                 lines.append((line.format(names.describe(manifest)), colour))
 
+    for warning in dict.fromkeys(map(str, work.problems)):
+        stores.warn(warning)
     for line, colour in lines:
         batch.say(line, colour)
     copies, on_kubernetes = counts["copy"] + counts["finish"], settings.store == "kubernetes"

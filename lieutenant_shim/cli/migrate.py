@@ -21,5 +21,5 @@ def migrate(apply: bool, **flags: Any) -> None:
     """
     target = options.settings(**flags)
     with stores.opened(replace(target, store="embedded")) as source:
-        manifests = backup.export(source, Selection())
+        manifests = backup.export(source, Selection(), stores.warn)
     import_.run(manifests, target, apply=apply)

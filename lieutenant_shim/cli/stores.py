@@ -18,14 +18,13 @@ from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 
 @contextmanager
 def opened(settings: Settings) -> Iterator[store.Store]:
-    """The store, as the user's own identity. Its warnings are shown at the end, however the command ends."""
+    """Open the store as the user's own identity."""
     backend = kubernetes(settings, options.tell) if settings.store == "kubernetes" else _embedded(settings)
-    service = backend.as_service()
-    try:
-        yield service
-    finally:
-        for warning in dict.fromkeys(service.warnings):
-            options.tell(f"Warning: {warning}")
+    yield backend.as_service()
+
+
+def warn(warning: str) -> None:
+    options.tell(f"Warning: {warning}")
 
 
 def kubernetes(settings: Settings, tell: Callable[[str], object]) -> KubernetesBackend:

@@ -5,15 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller.cache import OWNER_KINDS, Cache, Owner
+from lieutenant_shim.controller.cache import Cache, Owner
 from lieutenant_shim.controller.events import Events
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
-from lieutenant_shim.fleet import restore, saving, tokens
-from lieutenant_shim.kube.client import MERGE_PATCH, Client, url
+from lieutenant_shim.fleet import commit, restore, tokens
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
 from lieutenant_shim.settings import Settings
-from lieutenant_shim.store.conflicts import if_unchanged
+from lieutenant_shim.store import Store
 from lieutenant_shim.templating import provenance
 from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
 from lieutenant_shim.templating.library import Library
@@ -30,8 +29,8 @@ class Completed(NamedTuple):
 
 
 class Owners:
-    def __init__(self, client: Client, cache: Cache, events: Events, settings: Settings) -> None:
-        self._client, self._cache, self._events = client, cache, events
+    def __init__(self, store: Store, cache: Cache, events: Events, settings: Settings) -> None:
+        self._author, self._cache, self._events = commit.Author(store, "controller"), cache, events
         self._site, self._intent = Site.controller(settings), _INTENTS[settings.rollout]
         self._object_metrics = ObjectMetrics(settings)
 
@@ -75,10 +74,10 @@ class Owners:
         return complete(manifest, None, parent, library, self._site, now, self._intent)
 
     def _save(self, stored: Manifest, done: Completion) -> None:
-        for patch, to_status in saving.writes(stored, done):
-            stored = self._patch(stored, patch, "status" if to_status else "")
-            if not to_status:
-                log.info("filled", extra={"object": names.describe(stored)})
+        outcome = commit.save(self._author, stored, done)
+        stored = outcome.manifest
+        if outcome.after != outcome.before:
+            log.info("filled", extra={"object": names.describe(stored)})
         if done.changes and done.occasion != "first":
             what = "moved to its new templates" if done.occasion == "move" else "followed its templates"
             fields = ", ".join(paths.dotted(change.path) for change in done.changes)
@@ -86,12 +85,9 @@ class Owners:
         # A template may set the token's lifetime, so the token waits with the cluster. An import brings its own.
         has_token = paths.get(stored, "status", "bootstrapToken") or names.annotation(stored, restore.UNFINISHED)
         if stored["kind"] == "Cluster" and _is_filled(done) and not has_token:
-            self._patch(stored, {"status": {"bootstrapToken": tokens.new(stored)}}, "status")
+            token = {"status": {"bootstrapToken": tokens.new(stored)}}
+            commit.update(self._author, stored, paths.patched(stored, token))
             log.info("issued a bootstrap token", extra={"object": names.describe(stored)})
-
-    def _patch(self, stored: Manifest, patch: Manifest, subresource: str = "") -> Manifest:
-        path = url(OWNER_KINDS[stored["kind"]], self._cache.namespace, names.name_of(stored), subresource)
-        return self._client.call("PATCH", path, if_unchanged(stored, patch), content_type=MERGE_PATCH)
 
 
 def _is_filled(done: Completion) -> bool:

@@ -21,11 +21,11 @@ from lieutenant_shim.controller.template_status import Templates
 from lieutenant_shim.controller.triggers import Job, ObjectKey, Triggers
 from lieutenant_shim.controller.watches import Watches
 from lieutenant_shim.kube import memory
-from lieutenant_shim.kube.client import Client
 from lieutenant_shim.model import names, resources
 from lieutenant_shim.model.resources import InstanceKey
 from lieutenant_shim.provisioning import fleet
 from lieutenant_shim.settings import Settings
+from lieutenant_shim.store.kubernetes.backend import KubernetesBackend, KubernetesStore
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,8 @@ _RENEW_EVENTS = ObjectKey("Event", "")
 
 
 class Controller:
-    def __init__(self, client: Client, settings: Settings) -> None:
-        namespace = settings.namespace
+    def __init__(self, backend: KubernetesBackend, settings: Settings) -> None:
+        client, namespace = backend.client, settings.namespace
         self._queue: WorkQueue[Job] = WorkQueue()
         self._statuses: WorkQueue[Job] = WorkQueue()
         """The templates' own, so that a status shows progress while instances fill the other."""
@@ -62,7 +62,7 @@ class Controller:
 
         writer = LeaderClient(client.connection, lease=self._lease)
         self._events = events.Events(writer, namespace)
-        self._owners = Owners(writer, self._cache, self._events, settings)
+        self._owners = Owners(KubernetesStore(backend, writer), self._cache, self._events, settings)
         self._templates = Templates(writer, self._cache)
         self._instances = Instances(writer, self._cache, self._watches, self._events, self._owners)
         BACKLOG.set_function(lambda: self._queue.backlog() + self._statuses.backlog())

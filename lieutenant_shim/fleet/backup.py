@@ -1,6 +1,6 @@
 """Takes templates, tenants and clusters out of a store, in a form that any store can take in again."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from lieutenant_shim.fleet import selection, tokens
 from lieutenant_shim.fleet.libraries import read_library
@@ -13,18 +13,18 @@ KINDS = {kind.kind: kind for kind in (names.TENANT_TEMPLATE, names.TENANT, names
 """Each after what it refers to."""
 
 
-def export(store: Store, chosen: Selection) -> list[Manifest]:
-    """The selected objects with the templates that they use, or else everything."""
+def export(store: Store, chosen: Selection, warn: Callable[[str], object]) -> list[Manifest]:
+    """Return the selected objects with the templates that they use, or else everything."""
     library, chosen = read_library(store), selection.resolve(store, chosen)
     matcher, used = Matcher(chosen, library), set[str]()
     manifests = []
     for manifest, traits, selected in selection.scan(store, chosen, matcher):
         if selected and paths.get(manifest, "metadata", "deletionTimestamp"):
-            store.warnings.append(f"{names.describe(manifest)} is being deleted, and is left out")
+            warn(f"{names.describe(manifest)} is being deleted, and is left out")
         elif selected:
             manifests.append(portable(manifest))
             if isinstance(manifest, encoding.Pruned):
-                store.warnings.append(f"{names.describe(manifest)}: {manifest.reason}")
+                warn(f"{names.describe(manifest)}: {manifest.reason}")
             used |= matcher.uses(traits)
     used = library.ancestry(sorted(used))
     manifests += (portable(template) for name, template in library.items() if not chosen or name in used)

@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import tokens
+from lieutenant_shim.fleet import commit, tokens
 from lieutenant_shim.fleet.listing import Listing
 from lieutenant_shim.fleet.single_flight import SingleFlight
 from lieutenant_shim.model import names, paths
@@ -60,8 +60,9 @@ class Bootstrap:
             self._known.pop(name, None)
             return None
         token = self._accounts.token_of(cluster)
-        paths.put(cluster, ("status", "bootstrapToken", "tokenValid"), False)
-        store.replace_status(names.CLUSTER, cluster)  # Of concurrent requests, all but one conflict here.
+        spent = paths.patched(cluster, {"status": {"bootstrapToken": {"tokenValid": False}}})
+        # Of concurrent requests, all but one conflict here.
+        commit.replace_status(commit.Author(store, "api"), cluster, spent)
         self._known.pop(name, None)
         return Credentials(name, token)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import ids
+from lieutenant_shim.fleet.commit import Author
 from lieutenant_shim.fleet.libraries import Libraries, read_library
 from lieutenant_shim.fleet.listing import Listing
-from lieutenant_shim.model import Manifest, limits, names
+from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.model.names import Kind
-from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating.complete import Completion, Site
@@ -20,29 +20,25 @@ ROLE_HINT = "the Role lieutenant-shim-extra in deploy/extra-role grants the righ
 UNREADABLE = f"neither the service nor this token may read TenantTemplates ({ROLE_HINT})"
 
 
-@dataclass(frozen=True)
-class Caller:
-    store: Store
-    """The store as the caller."""
+@dataclass(frozen=True, kw_only=True)
+class Caller(Author):
+    """A Caller is a user of the API or the console. `store` acts as that user, and `service` as the service."""
+
     service: Store
     read_tenant: Callable[[str], Manifest]
     """As the caller. Its requests that wait together for one tenant share one read."""
     libraries: Libraries
     settings: Settings
     listing: Listing
-    dry_run: bool = False
 
     @property
-    def warnings(self) -> list[str]:
-        """For the caller: ours, in order with those of the store."""
-        return self.store.warnings
+    def name(self) -> str:
+        """Return the user's name, which is remembered briefly."""
+        return self.store.user()
 
     @property
     def site(self) -> Site:
         return Site.api(self.settings, operator_may_follow=self.store.operator_may_follow)
-
-    def warn(self, *warnings: str | Problem) -> None:
-        self.warnings.extend(map(str, warnings))
 
     def find(self, kind: Kind, given: str, *, status: bool = False) -> Manifest:
         return _first_found(lambda name: self.store.get(kind, name, status=status), kind, given)
@@ -92,8 +88,3 @@ def accepted(completion: Completion, note: str = "") -> Manifest:
     if problems and all(problem.code in ("no-repository", "bad-url") for problem in problems):
         raise errors.BadRequest("; ".join(problem.reason for problem in problems) + note, problems=problems)
     return completion.accepted()
-
-
-def check_size(new: Manifest, old: Manifest | None = None) -> None:
-    if problems := limits.problems(new, old):
-        raise errors.TooLarge("; ".join(map(str, problems)), problems=problems)

@@ -1,28 +1,34 @@
-"""The two routes that write nothing but a cluster's status."""
+"""These two operations write nothing but a cluster's status."""
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import tokens
-from lieutenant_shim.fleet.caller import Caller, check_size
+from lieutenant_shim.fleet import commit, tokens
+from lieutenant_shim.fleet.caller import Caller
+from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.model import Manifest, names, paths
-from lieutenant_shim.store.conflicts import if_unchanged, retry_on_conflict
+from lieutenant_shim.store.conflicts import retry_on_conflict
 
 
-def set_compile_meta(caller: Caller, given: str, compile_meta: Manifest) -> None:
-    def attempt() -> None:
-        stored, wanted = caller.find(names.CLUSTER, given, status=True), paths.patched({}, compile_meta)
-        check_size({"status": {"compileMeta": wanted}}, stored)
-        if difference := paths.diff(paths.get(stored, "status", "compileMeta") or {}, wanted):
-            change = if_unchanged(stored, {"status": {"compileMeta": difference}})
-            caller.store.patch(names.CLUSTER, names.name_of(stored), change, status=True, dry_run=caller.dry_run)
+def set_compile_meta(caller: Caller, given: str, compile_meta: Manifest) -> Outcome:
+    """Replace what Commodore last reported of a cluster."""
 
-    retry_on_conflict(caller.store, attempt)
+    def attempt() -> Outcome:
+        stored = caller.find(names.CLUSTER, given, status=True)
+        difference = paths.diff(paths.get(stored, "status", "compileMeta") or {}, paths.patched({}, compile_meta))
+        change = {"status": {"compileMeta": difference}} if difference else {}
+        return commit.update(caller, stored, paths.patched(stored, change))
+
+    return retry_on_conflict(caller.store, attempt)
 
 
-def reset_token(caller: Caller, given: str) -> Manifest:
+def reset_token(caller: Caller, given: str) -> Outcome:
+    """Give a cluster a new bootstrap token in the place of its last one."""
     if not caller.store.has_accounts:
         raise errors.NotSupported(tokens.NEEDS_KUBERNETES)
-    stored = caller.find(names.CLUSTER, given)
-    # A tenant's account may write its clusters' status, but a token leads to the cluster's own rights.
-    caller.store.authorize("update", names.CLUSTER, names.name_of(stored))
-    change = {"status": {"bootstrapToken": tokens.new(stored)}}
-    return caller.store.patch(names.CLUSTER, names.name_of(stored), change, status=True, dry_run=caller.dry_run)
+
+    def attempt() -> Outcome:
+        stored = caller.find(names.CLUSTER, given)
+        # A tenant's account may write its clusters' status, but a token leads to the cluster's own rights.
+        caller.store.authorize("update", names.CLUSTER, names.name_of(stored))
+        return commit.update(caller, stored, paths.patched(stored, {"status": {"bootstrapToken": tokens.new(stored)}}))
+
+    return retry_on_conflict(caller.store, attempt)

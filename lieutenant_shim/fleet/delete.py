@@ -2,12 +2,15 @@
 
 import time
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
 
 from lieutenant_shim import errors
+from lieutenant_shim.fleet import commit
 from lieutenant_shim.fleet.caller import Caller
+from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
+from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
 from lieutenant_shim.store.conflicts import retry_on_conflict
 
@@ -17,40 +20,26 @@ _FALSE = ("0", "f", "F", "false", "False", "FALSE")  # What the operator reads a
 _NAMES_SHOWN = 20
 
 
-class Deleted(NamedTuple):
-    kind: str
-    id: str
-    repository: Manifest | None
-    """What an operator would then do to its repository, if it manages one."""
+def delete(caller: Caller, kind: Kind, name: str) -> Outcome:
+    """Delete the object of exactly this name."""
 
-    def as_json(self) -> Manifest:
-        return {"kind": self.kind, "id": self.id} | ({"repository": self.repository} if self.repository else {})
-
-
-def delete(caller: Caller, kind: Kind, name: str, *, cascade: bool = False) -> list[Deleted]:
-    """Returns what went, or in a dry run what would go, in that order. Only the exact name counts."""
-    if cascade and kind == names.TENANT:
-        with caller.store.transaction():
-            return _cascade(caller, name)
-    store = caller.store
-
-    def attempt() -> tuple[Manifest, list[str]]:
-        stored = store.get(kind, name)
+    def attempt() -> Outcome:
+        stored = caller.store.get(kind, name)
         check_unprotected(stored)
         clusters = []
-        for cluster in store.scan(names.CLUSTER, tenant=name) if kind == names.TENANT else ():
+        for cluster in caller.store.scan(names.CLUSTER, tenant=name) if kind == names.TENANT else ():
             check_unprotected(cluster, tenant=name)
             clusters.append(names.name_of(cluster))
-        store.delete(kind, stored, dry_run=caller.dry_run)
-        return stored, clusters
-
-    stored, clusters = retry_on_conflict(store, attempt)
-    if clusters:
+        outcome = commit.delete(caller, stored)
+        if not clusters:
+            return outcome
         fate = "remain"
-        if store.operator_may_follow:
+        if caller.store.operator_may_follow:
             fate = "go with it where the Lieutenant Operator runs, and else remain"
-        caller.warn(f"the tenant's clusters {fate}: {_listed(clusters)}; ?cascade=true deletes them")
-    return [_describe(store, kind, stored)]
+        reason = f"the tenant's clusters {fate}: {_listed(clusters)}; ?cascade=true deletes them"
+        return outcome.with_problems(Problem.warning("clusters", reason))
+
+    return retry_on_conflict(caller.store, attempt)
 
 
 def is_protected(manifest: Manifest) -> bool:
@@ -68,46 +57,47 @@ def check_unprotected(manifest: Manifest, *, tenant: str = "") -> None:
         )
 
 
-def _cascade(caller: Caller, name: str) -> list[Deleted]:
-    """The tenant goes last, so that the same request finishes whatever an interruption left."""
-    store = caller.store
-    try:
-        tenant = store.get(names.TENANT, name)
-    except errors.NotFound:
-        if not (planned := _delete_clusters(store, name, dry_run=True)):
-            raise
-        caller.warn(f"there is no tenant {name}, but there are clusters that name it")
-        return planned if caller.dry_run else _delete_clusters(store, name, dry_run=False)
-    _delete_one(store, names.TENANT, tenant, dry_run=True)
-    planned = _delete_clusters(store, name, dry_run=True)
-    if not caller.dry_run:
-        planned = _delete_clusters(store, name, dry_run=False)
-        _await_clusters(store, name)
-        _delete_one(store, names.TENANT, tenant, dry_run=False)
-    return [*planned, _describe(store, names.TENANT, tenant)]
+def cascade(caller: Caller, name: str) -> list[Outcome]:
+    """Delete a tenant's clusters and then the tenant, so that the same call finishes what an interruption left."""
+    store, trial = caller.store, replace(caller, dry_run=True)
+    with store.transaction():
+        try:
+            tenant = store.get(names.TENANT, name)
+        except errors.NotFound:
+            if not (planned := _delete_clusters(trial, name)):
+                raise
+            first, *rest = planned if caller.dry_run else _delete_clusters(caller, name) or planned
+            reason = f"there is no tenant {name}, but there are clusters that name it"
+            return [first.with_problems(Problem.warning("missing-tenant", reason)), *rest]
+        last = _delete_one(trial, tenant)
+        planned = _delete_clusters(trial, name)
+        if not caller.dry_run:
+            planned = _delete_clusters(caller, name)
+            _await_clusters(store, name)
+            last = _delete_one(caller, tenant)
+        return [*planned, *last]
 
 
-def _delete_clusters(store: Store, tenant: str, *, dry_run: bool) -> list[Deleted]:
-    deleted = []
-    for cluster in store.scan(names.CLUSTER, tenant=tenant):
-        _delete_one(store, names.CLUSTER, cluster, dry_run=dry_run, tenant=tenant)
-        deleted.append(_describe(store, names.CLUSTER, cluster))
-    return sorted(deleted, key=lambda item: item.id)
+def _delete_clusters(caller: Caller, tenant: str) -> list[Outcome]:
+    clusters = sorted(caller.store.scan(names.CLUSTER, tenant=tenant), key=names.name_of)
+    return [outcome for cluster in clusters for outcome in _delete_one(caller, cluster, tenant)]
 
 
-def _delete_one(store: Store, kind: Kind, listed: Manifest, *, dry_run: bool, tenant: str = "") -> None:
-    """A dry run asks Kubernetes for all that could refuse: the caller's rights, and admission."""
+def _delete_one(caller: Caller, listed: Manifest, tenant: str = "") -> list[Outcome]:
+    """Delete an object that was listed, unless it has gone or left the tenant since."""
 
-    def remove(stored: Manifest) -> None:
-        if not tenant or paths.get(stored, "spec", "tenantRef", "name") == tenant:
-            check_unprotected(stored, tenant=tenant)
-            store.delete(kind, stored, dry_run=dry_run)
+    def remove(stored: Manifest) -> list[Outcome]:
+        if tenant and paths.get(stored, "spec", "tenantRef", "name") != tenant:
+            return []
+        check_unprotected(stored, tenant=tenant)
+        return [commit.delete(caller, stored)]
 
     with suppress(errors.NotFound):
-        try:
-            remove(listed)
-        except errors.Conflict:
-            retry_on_conflict(store, lambda: remove(store.get(kind, names.name_of(listed))))
+        with suppress(errors.Conflict):
+            return remove(listed)
+        kind, name = commit.kind_of(listed), names.name_of(listed)
+        return retry_on_conflict(caller.store, lambda: remove(caller.store.get(kind, name)))
+    return []
 
 
 def _await_clusters(store: Store, tenant: str) -> None:
@@ -123,17 +113,21 @@ def _await_clusters(store: Store, tenant: str) -> None:
         pause = min(2 * pause, 1)
 
 
-def _describe(store: Store, kind: Kind, manifest: Manifest) -> Deleted:
-    spec = manifest.get("spec") or {}
-    template = spec.get("gitRepoTemplate")
-    if not store.operator_may_follow or template is None or template.get("repoType") == "unmanaged":
-        return Deleted(kind.kind, names.name_of(manifest), None)
+def describe(caller: Caller, outcome: Outcome) -> Manifest:
+    """Return the kind and id of a deleted object, and what an operator would then do to its repository."""
+    spec = outcome.manifest.get("spec") or {}
+    template, described = (
+        spec.get("gitRepoTemplate"),
+        {"kind": outcome.manifest["kind"], "id": names.name_of(outcome.manifest)},
+    )
+    if not caller.store.operator_may_follow or template is None or template.get("repoType") == "unmanaged":
+        return described
     repository = {
         "url": spec.get("gitRepoURL", ""),
         "path": "/".join(filter(None, (template.get("path"), template.get("repoName")))),
         "deletionPolicy": template.get("deletionPolicy") or spec.get("deletionPolicy") or "OperatorDefault",
     }
-    return Deleted(kind.kind, names.name_of(manifest), {key: value for key, value in repository.items() if value})
+    return described | {"repository": {key: value for key, value in repository.items() if value}}
 
 
 def _listed(ids: list[str]) -> str:

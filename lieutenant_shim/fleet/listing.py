@@ -66,10 +66,8 @@ class Listing:
         self._shared: WeakValueDictionary[tuple[str, str], Entry] = WeakValueDictionary()
 
     def entries(self, store: Store, kind: Kind, tenant: str = "", sort_by: str = "id") -> list[Entry]:
-        """Kubernetes authorises each call as the caller, watched or not. Bad objects are named in warnings."""
-        found = sorted(self._find(store, kind, tenant), key=SORT_KEYS[sort_by])
-        store.warnings.extend(f"{kind.kind} {entry.id}: {entry.problem}" for entry in found if entry.problem)
-        return found
+        """Return the entries in order. Kubernetes authorises each call as the caller, watched or not."""
+        return sorted(self._find(store, kind, tenant), key=SORT_KEYS[sort_by])
 
     def _find(self, store: Store, kind: Kind, tenant: str) -> list[Entry]:
         if (found := self.cached(kind, tenant)) is not None:

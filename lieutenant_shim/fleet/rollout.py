@@ -1,25 +1,24 @@
 """Writes the plan, one object at a time. Each write carries its own record, so an interrupted run can be run again."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import saving
+from lieutenant_shim.fleet import commit
 from lieutenant_shim.fleet.plan import RolloutPlan, RolloutStep, after
 from lieutenant_shim.fleet.selection import Traits
-from lieutenant_shim.model import Manifest, names
+from lieutenant_shim.model import names
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
 from lieutenant_shim.store.conflicts import retry_on_conflict
 
-Outcome = Literal["changed", "unchanged", "remaining", "skipped", "failed"]
-OUTCOMES: tuple[Outcome, ...] = ("changed", "unchanged", "remaining", "skipped", "failed")
+Result = Literal["changed", "unchanged", "remaining", "skipped", "failed"]
+OUTCOMES: tuple[Result, ...] = ("changed", "unchanged", "remaining", "skipped", "failed")
 
 
 class RolloutResult(NamedTuple):
     step: RolloutStep
-    outcome: Outcome
+    outcome: Result
     """In a preview, what it would be."""
 
 
@@ -39,22 +38,16 @@ def stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResult
 class Writer:
     def __init__(self, store: Store, plan: RolloutPlan) -> None:
         self._store, self._plan = store, plan
-        self._diverged: set[str] = set()
-        """The tenants that did not end as planned, so that their clusters' steps are void."""
         self._failed: set[str] = set()
 
     def write(self, planned: RolloutResult) -> RolloutResult:
-        """An object that somebody changed after it was listed is read and planned again, so their edit wins."""
+        """Read, plan and write one object afresh, so that an edit made since it was listed wins."""
         step = planned.step
         if planned.outcome == "remaining" or not step.patch:
             return planned
         if step.tenant in self._failed and step.kind == names.CLUSTER:
             return _stopped(step, "skipped", f"its tenant {step.tenant} could not be changed")
         try:
-            if step.tenant not in self._diverged and not step.first:  # A first completion may concern its token.
-                with suppress(errors.Conflict):
-                    self._store.patch(step.kind, step.id, step.patch)
-                    return planned
             return retry_on_conflict(self._store, lambda: self._write_afresh(step))
         except errors.ShimError as error:
             if step.kind == names.TENANT and step.pending:
@@ -67,24 +60,20 @@ class Writer:
         step, done = self._plan.step(stored, Traits.of(stored))
         step.needs_tenant = old.needs_tenant
         if step.patch:
-            saving.save(self._store, step.kind, stored, done)
+            outcome = commit.save(commit.Author(self._store, "rollout"), stored, done)
+            step.problems += [problem for problem in outcome.problems if problem not in done.problems]
         if step.kind == names.TENANT:
-            self._note_tenant(step.id, after(step, stored, done))
+            self._plan.tenants[step.id] = after(step, stored, done)
         return RolloutResult(step, _outcome(step))
 
-    def _note_tenant(self, name: str, manifest: Manifest) -> None:
-        if manifest.get("spec") != self._plan.tenants[name].get("spec"):
-            self._diverged.add(name)
-        self._plan.tenants[name] = manifest
 
-
-def _outcome(step: RolloutStep) -> Outcome:
+def _outcome(step: RolloutStep) -> Result:
     """A tenant may well come later than its cluster, but a missing template is somebody's mistake."""
     if step.state == "waiting" and all(problem.code != "unknown-template" for problem in step.problems):
         return "skipped"
     return "failed" if step.blocked else "changed" if step.pending else "unchanged"
 
 
-def _stopped(step: RolloutStep, outcome: Outcome, reason: str) -> RolloutResult:
+def _stopped(step: RolloutStep, outcome: Result, reason: str) -> RolloutResult:
     step.problems = [*step.problems, Problem((), reason, "not-written")]
     return RolloutResult(step, outcome)

@@ -1,6 +1,8 @@
 """The list routes' answers: a selection applied to the entries of a listing."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from lieutenant_shim import errors
 from lieutenant_shim.fleet.caller import UNREADABLE, Caller
@@ -8,14 +10,24 @@ from lieutenant_shim.fleet.listing import Entry
 from lieutenant_shim.fleet.selection import Matcher, Selection, resolve
 from lieutenant_shim.model import names
 from lieutenant_shim.model.names import Kind
+from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.templating.library import Library
 
 
-def entries(caller: Caller, kind: Kind, selection: Selection, sort_by: str = "id") -> list[Entry]:
+class Found(NamedTuple):
+    entries: list[Entry]
+    problems: list[Problem]
+    """These warn of bad objects, and of tenants that do not exist."""
+
+
+def entries(caller: Caller, kind: Kind, selection: Selection, sort_by: str = "id") -> Found:
     of_clusters, selection = kind == names.CLUSTER, resolve(caller.store, selection)
     listed = caller.listing.entries(caller.store, kind, selection.only_tenant if of_clusters else "", sort_by)
+    problems = [
+        Problem.warning("bad-object", f"{kind.kind} {each.id}: {each.problem}") for each in listed if each.problem
+    ]
     if not selection:
-        return listed
+        return Found(listed, problems)
     # The caller has the right to list by now, so a refusal may name templates.
     library = caller.library() if selection.templates else Library()
     if library is None:
@@ -27,10 +39,10 @@ def entries(caller: Caller, kind: Kind, selection: Selection, sort_by: str = "id
     if not of_clusters and matcher.unknown():
         _show(caller, names.CLUSTER, matcher)  # Only they may know a name.
     if of_clusters and (without_clusters := selection.tenants - {entry.tenant for entry in listed}):
-        _warn_of_unknown_tenants(caller, without_clusters)
+        problems += _unknown_tenants(caller, without_clusters)
     if error := matcher.unknown(tenants=not of_clusters):
         raise error
-    return found
+    return Found(found, problems)
 
 
 def _show(caller: Caller, kind: Kind, matcher: Matcher) -> None:
@@ -38,10 +50,10 @@ def _show(caller: Caller, kind: Kind, matcher: Matcher) -> None:
         matcher.selects(entry.traits)
 
 
-def _warn_of_unknown_tenants(caller: Caller, ids: frozenset[str]) -> None:
-    """Clients of Lieutenant count on an empty list for a tenant that does not exist, so this is no error."""
+def _unknown_tenants(caller: Caller, ids: frozenset[str]) -> Iterator[Problem]:
+    """Warn of tenants that do not exist. It is no error, since Lieutenant's clients count on an empty list."""
     matcher = Matcher(Selection(tenants=ids), Library())
     with suppress(errors.Forbidden):
         _show(caller, names.TENANT, matcher)
         if error := matcher.unknown():
-            caller.warn(str(error))
+            yield Problem.warning("missing-tenant", str(error))

@@ -10,6 +10,7 @@ from lieutenant_shim.fleet.bootstrap import Bootstrap
 from lieutenant_shim.fleet.caller import ROLE_HINT, Caller
 from lieutenant_shim.fleet.libraries import Libraries
 from lieutenant_shim.fleet.listing import Listing
+from lieutenant_shim.fleet.outcome import Cause
 from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.settings import Settings
@@ -31,10 +32,17 @@ class Service:
         self.bootstrap = Bootstrap(self.backend, accounts, self.listing) if accounts else None
         threading.Thread(target=self._check_rights, daemon=True).start()
 
-    def caller(self, token: str, *, dry_run: bool = False) -> Caller:
-        store, service = self.backend.as_caller(token), self.backend.as_service()
-        read_tenant = partial(self._tenants, token)
-        return Caller(store, service, read_tenant, self._libraries, self.settings, self.listing, dry_run)
+    def caller(self, token: str, *, dry_run: bool = False, cause: Cause = "api") -> Caller:
+        return Caller(
+            self.backend.as_caller(token),
+            cause,
+            dry_run,
+            service=self.backend.as_service(),
+            read_tenant=partial(self._tenants, token),
+            libraries=self._libraries,
+            settings=self.settings,
+            listing=self.listing,
+        )
 
     def _read_tenant(self, token: str, name: str) -> Manifest:
         return self.backend.as_caller(token).get(names.TENANT, name)

@@ -1,16 +1,19 @@
 """Changes a tenant or cluster that exists. Templates are read only if the change needs them."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import create, ids, tokens, views
-from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted, check_size
+from lieutenant_shim.fleet import commit, create, ids, tokens, views
+from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted
 from lieutenant_shim.fleet.libraries import used_by
+from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.fleet.views import View
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.names import Kind
-from lieutenant_shim.store.conflicts import if_unchanged, retry_on_conflict
+from lieutenant_shim.model.problems import Problem
+from lieutenant_shim.store.conflicts import retry_on_conflict
 from lieutenant_shim.templating import repositories
 from lieutenant_shim.templating.complete import Completion, Intent, complete
 from lieutenant_shim.templating.library import named_by
@@ -18,95 +21,93 @@ from lieutenant_shim.templating.library import named_by
 _KEPT_BY_PUT = (("facts", names.INSTANCE_FACT), ("annotations", names.PROTECTED), ("gitRepo",))
 
 
-def patch(caller: Caller, kind: Kind, given: str, body: View) -> Manifest:
-    def attempt() -> Manifest:
+def patch(caller: Caller, kind: Kind, given: str, body: View) -> Outcome:
+    def attempt() -> Outcome:
         stored = caller.find(kind, given)
         old = views.of(kind, stored)
-        new = paths.patched(old, body) | _names(caller, kind, old, body)
+        new = paths.patched(old, body) | _names(kind, old, body)
         paths.put(new, ("gitRepo",), {**new.get("gitRepo", {}), "type": old["gitRepo"].get("type")})
         change = views.changes(kind, old, new)
         nulls = {path for path, value in paths.leaves(change) if value is None}
         nulls |= views.emptied(kind, {"facts": body.get("facts")})
         changed = _edit(caller, kind, stored, change, Intent(nulls=nulls, report="dynamicFacts" in body))
-        _warn_of_moved_facts(caller, body, stored, changed)
-        return changed
+        return changed.with_problems(*_replaced_templates(old, body), *_moved_facts(body, changed))
 
     return retry_on_conflict(caller.store, attempt)
 
 
-def put(caller: Caller, kind: Kind, given: str, body: View) -> tuple[Manifest, bool]:
-    """Replace what the API shows, or create the object. Says whether it did the latter."""
+def put(caller: Caller, kind: Kind, given: str, body: View) -> Outcome:
+    """Replace what the API shows of an object, or create the object."""
     if body.get("id") and ids.prefixed(kind, body["id"]) != ids.prefixed(kind, given):
         raise errors.BadRequest(f"id is {given!r} in the path and cannot be another in the body")
     body = {key: value for key, value in body.items() if value is not None and key != "id"}
 
-    def attempt() -> tuple[Manifest, bool]:
+    def attempt() -> Outcome:
         with suppress(errors.NotFound):
-            return _replace(caller, kind, caller.find(kind, given), body), False
-        return create.create(caller, kind, body | {"id": given}), True
+            return _replace(caller, kind, caller.find(kind, given), body)
+        return create.create(caller, kind, body | {"id": given})
 
     return retry_on_conflict(caller.store, attempt)
 
 
-def _replace(caller: Caller, kind: Kind, stored: Manifest, body: View) -> Manifest:
+def _replace(caller: Caller, kind: Kind, stored: Manifest, body: View) -> Outcome:
     old, kept = views.of(kind, stored), View()
     ours = [("annotations", key) for key in old.get("annotations", {}) if key.startswith(names.PREFIX)]
     for path in (*_KEPT_BY_PUT, *ours, *([] if "labels" in body else [("labels",)])):
         if (value := paths.get(old, *path)) is not None:
             paths.put(kept, path, value)
     new = paths.patched(kept, {key: value for key, value in body.items() if key not in views.STATUS})
-    new |= {key: old[key] for key in views.STATUS if key in old} | _names(caller, kind, old, body)
+    new |= {key: old[key] for key in views.STATUS if key in old} | _names(kind, old, body)
     # Clients send an empty string for a field that they have no value for, so only a map's entries count.
     nulls = views.emptied(kind, {key: body.get(key) for key in ("facts", "gitRepo")})
     changed = _edit(caller, kind, stored, views.changes(kind, old, new), Intent(nulls=nulls, locates=True), whole=True)
-    _warn_of_moved_facts(caller, body, stored, changed)
-    return changed
+    return changed.with_problems(*_replaced_templates(old, body), *_moved_facts(body, changed))
 
 
-def _warn_of_moved_facts(caller: Caller, body: View, stored: Manifest, changed: Manifest) -> None:
-    """A value that is sent unchanged stays the templates', so a move takes it along though the request has it."""
-    before, after = (paths.get(each, "spec", "facts") or {} for each in (stored, changed))
+def _moved_facts(body: View, outcome: Outcome) -> Iterator[Problem]:
+    """Warn of facts that a move took along: a value that is sent unchanged stays the templates'."""
+    before, after = (paths.get(each, "spec", "facts") or {} for each in (outcome.before, outcome.after))
     sent = (body.get("facts") or {}).items()
     if moved := ", ".join(key for key, value in sent if value and value == before.get(key) != after.get(key)):
-        caller.warn(f"these facts came from the old templates and moved; send them again to keep them: {moved}")
+        reason = f"these facts came from the old templates and moved; send them again to keep them: {moved}"
+        yield Problem.warning("moved", reason)
 
 
-def _names(caller: Caller, kind: Kind, old: View, body: View) -> View:
+def _replaced_templates(old: View, body: View) -> Iterator[Problem]:
+    before = old.get("templates", [])
+    if len(before) > 1 and views.named_in(old, body) != before and body.get("template") and not body.get("templates"):
+        yield Problem.warning("moved", f"template replaces all of {', '.join(before)}; send templates to name several")
+
+
+def _names(kind: Kind, old: View, body: View) -> View:
     """The part of the new view that says which object it is, and which templates it names."""
     for key, of in (("id", kind), ("tenant", names.TENANT)):
         if body.get(key) and old.get(key) not in ids.candidates(of, body[key]):
             raise errors.BadRequest(f"{key} is {old.get(key, '')!r} and cannot change after creation")
-    named, before = views.named_in(old, body), old.get("templates", [])
-    if len(before) > 1 and named != before and body.get("template") and not body.get("templates"):
-        caller.warn(f"template replaces all of {', '.join(before)}; send templates to name several")
-    return {key: old[key] for key in views.FIXED if key in old} | {"templates": named}
+    return {key: old[key] for key in views.FIXED if key in old} | {"templates": views.named_in(old, body)}
 
 
 def _edit(
     caller: Caller, kind: Kind, stored: Manifest, change: Manifest, intent: Intent, *, whole: bool = False
-) -> Manifest:
+) -> Outcome:
     """Write the object, its status, both or neither. With `whole`, the change comes from a replacement."""
-    store, name, result = caller.store, names.name_of(stored), stored
-    check_size(paths.patched(stored, change), stored)
-    status = change.pop("status", {})
-    if change:
-        previous = paths.patched(stored, {"metadata": {"managedFields": None}})
-        draft = paths.patched(previous, change)
-        if whole:  # `complete` knows a replacement by its missing record.
-            draft = paths.patched(draft, {"metadata": {"annotations": {names.SOURCES: None}}})
-        with caller.authorize_on_error("patch", kind, name):
-            done = _complete(caller, kind, previous, draft, intent)
-        result = _write(caller, kind, previous, change, done, whole=whole)
-        caller.warn(*done.warnings)
-        if kind == names.TENANT and done.occasion == "move":
-            caller.warn(f"its clusters follow with `lieutenant-shim rollout --tenant {name} --apply`")
-        if done.occasion == "first" and (token := tokens.retimed(stored, result)):
-            with suppress(errors.Forbidden):
-                result = store.patch(kind, name, token, status=True) if not caller.dry_run else result
-    if status:
-        latest = store.patch(kind, name, {"status": status}, status=True, dry_run=caller.dry_run)
-        result = result | {"status": latest["status"]} if caller.dry_run else latest
-    return result
+    name, draft = names.name_of(stored), paths.patched(stored, change)
+    if change.keys() <= {"status"}:
+        return commit.update(caller, stored, draft, merge=True)
+    commit.check_limits(draft, stored)  # Before any template has to read it.
+    if whole:  # `complete` knows a replacement by its missing record.
+        draft = paths.patched(draft, {"metadata": {"annotations": {names.SOURCES: None}}})
+    with caller.authorize_on_error("patch", kind, name):
+        done = _complete(caller, kind, stored, draft, intent)
+    outcome = _write(caller, stored, change, done, whole=whole)
+    if done.occasion == "first" and not caller.dry_run and (token := tokens.retimed(stored, outcome.manifest)):
+        with suppress(errors.Forbidden):
+            retimed = commit.update(caller, outcome.manifest, paths.patched(outcome.manifest, token), merge=True)
+            outcome = replace(outcome, after=retimed.after)
+    if kind == names.TENANT and done.occasion == "move":
+        reason = f"its clusters follow with `lieutenant-shim rollout --tenant {name} --apply`"
+        return outcome.with_problems(Problem.warning("moved", reason))
+    return outcome
 
 
 def _complete(caller: Caller, kind: Kind, previous: Manifest, draft: Manifest, intent: Intent) -> Completion:
@@ -124,7 +125,8 @@ def _complete(caller: Caller, kind: Kind, previous: Manifest, draft: Manifest, i
             # Others can try again when the store answers, but Steward's report must land.
             if moves or (isinstance(error, errors.Unavailable) and not intent.report):
                 raise
-            caller.warn(f"changed without the templates' rules and values: {error}")
+            reason = f"changed without the templates' rules and values: {error}"
+            done.problems.append(Problem.warning("no-templates", reason))
     accepted(done)
     return done
 
@@ -142,27 +144,18 @@ def _tenant_of(caller: Caller, cluster: Manifest) -> Manifest | None:
     return None
 
 
-def _write(
-    caller: Caller, kind: Kind, previous: Manifest, change: Manifest, done: Completion, *, whole: bool
-) -> Manifest:
-    """A patch of just the keys that were sent has no precondition, so that concurrent ones all land."""
-
-    def send(patch: Manifest, conditional: bool) -> Manifest:
-        if not patch:
-            return previous
-        patch = if_unchanged(previous, patch) if conditional else patch
-        return caller.store.patch(kind, names.name_of(previous), patch, dry_run=caller.dry_run)
-
+def _write(caller: Caller, stored: Manifest, change: Manifest, done: Completion, *, whole: bool) -> Outcome:
+    """Commit an edit. If it sets just the keys that were sent, it has no precondition, so concurrent ones all land."""
     asked: Manifest = {}
     for path, _ in paths.leaves(change):
-        if (value := paths.get(done.manifest, *path)) != paths.get(previous, *path):
+        if (value := paths.get(done.manifest, *path)) != paths.get(stored, *path):
             paths.put(asked, path, value)
-    if paths.without_zeros(paths.patched(previous, asked)) == paths.without_zeros(done.manifest):
-        return send(asked, whole)
-    try:
-        return send(paths.diff(previous, done.manifest), True)
-    except errors.Forbidden:
-        if done.occasion == "move" or not asked:
-            raise
-        # A cluster's own account may change neither our record nor its repository. The controller catches up.
-        return send(asked, whole)
+    plain = paths.patched(stored, asked)
+    if paths.without_zeros(plain) != paths.without_zeros(done.manifest):
+        try:
+            return commit.update(caller, stored, done.manifest, done)
+        except errors.Forbidden:
+            # A cluster's own account may change neither our record nor its repository. The controller catches up.
+            if done.occasion == "move" or asked.keys() <= {"status"}:
+                raise
+    return commit.update(caller, stored, plain, done, merge=not whole)

@@ -12,7 +12,10 @@ T = TypeVar("T")
 
 
 class Store(Protocol):
-    """The objects, as one identity may see and change them. Failures are those of `errors`."""
+    """A Store holds the objects as one identity may see and change them.
+
+    Its failures are those of `errors`. A write adds what else the store has to say to the list `warnings`.
+    """
 
     operator_may_follow: bool
     """The Lieutenant Operator may act on what is stored here."""
@@ -20,8 +23,9 @@ class Store(Protocol):
     """There are ServiceAccounts, so Steward can be bootstrapped."""
     is_local: bool
     """Reading makes no request, so all templates cost no more than a few."""
-    warnings: list[str]
-    """What the identity should be told along with its answer."""
+
+    def user(self) -> str:
+        """Return the identity's name, or '' if the store does not tell."""
 
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
         """The whole object. With `status`, the right to read its status is enough."""
@@ -38,16 +42,29 @@ class Store(Protocol):
     def mentioning(self, kind: Kind, text: str) -> Iterator[Manifest]:
         """Objects that hold this string, if the store can find them at a cost that one write can afford."""
 
-    def create(self, kind: Kind, manifest: Manifest, *, dry_run: bool = False) -> Manifest:
+    def create(
+        self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
+    ) -> Manifest:
         """Store a new object with its status. Where only the status fails, that is a warning."""
 
-    def patch(self, kind: Kind, name: str, patch: Manifest, *, status: bool = False, dry_run: bool = False) -> Manifest:
+    def patch(
+        self,
+        kind: Kind,
+        name: str,
+        patch: Manifest,
+        *,
+        status: bool = False,
+        dry_run: bool = False,
+        warnings: list[str] | None = None,
+    ) -> Manifest:
         """Merge-patch either the status or the rest. A `metadata.resourceVersion` is a precondition."""
 
     def replace_status(self, kind: Kind, manifest: Manifest) -> Manifest:
         """`patch` of the status, for an identity that may only update it. Takes the whole object."""
 
-    def delete(self, kind: Kind, manifest: Manifest, *, dry_run: bool = False) -> None:
+    def delete(
+        self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
+    ) -> None:
         """Delete the object, unless it has changed since it was read."""
 
     def authorize(self, verb: str, kind: Kind, name: str = "") -> None:

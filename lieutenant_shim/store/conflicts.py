@@ -34,8 +34,8 @@ def retry_on_conflict(store: Store, attempt: Callable[[], T]) -> T:
         pause = min(2 * pause, 0.5)
 
 
-def add_status(store: Store, kind: Kind, created: Manifest, status: Manifest) -> Manifest:
-    """For an object that was just created. A failure is a warning, since an error would invite a second create."""
+def add_status(store: Store, kind: Kind, created: Manifest, status: Manifest, warnings: list[str]) -> Manifest:
+    """Give a new object its status. A failure is a warning, since an error would invite a second create."""
     name = names.name_of(created)
 
     def write(current: Manifest) -> Manifest:
@@ -49,5 +49,5 @@ def add_status(store: Store, kind: Kind, created: Manifest, status: Manifest) ->
             return write(created)
         return retry_on_conflict(store, lambda: write(store.get(kind, name)))
     except errors.ShimError as error:
-        store.warnings.append(f"created, but without its status (bootstrap token, dynamicFacts, compileMeta): {error}")
+        warnings.append(f"created, but without its status (bootstrap token, dynamicFacts, compileMeta): {error}")
         return created

@@ -66,9 +66,11 @@ class EmbeddedStore:
     is_local = True
 
     def __init__(self, backend: EmbeddedBackend) -> None:
-        self.warnings: list[str] = []
         self._backend = backend
         self._run = backend.database.run
+
+    def user(self) -> str:
+        return "token"
 
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
         rows = self._run("SELECT manifest FROM objects WHERE kind = ? AND name = ?", kind.kind, name)
@@ -100,7 +102,9 @@ class EmbeddedStore:
         select = "SELECT name, manifest FROM objects WHERE kind = ? AND instr(manifest, ?) LIMIT 4"
         return (_decode(found, name) for name, found in self._run(select, kind.kind, orjson.dumps(text).decode()))
 
-    def create(self, kind: Kind, manifest: Manifest, *, dry_run: bool = False) -> Manifest:
+    def create(
+        self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
+    ) -> Manifest:
         if kind == names.TENANT_TEMPLATE:
             return template_files.add(self._backend.own_templates, manifest, dry_run=dry_run)
         name = names.name_of(manifest)
@@ -111,7 +115,16 @@ class EmbeddedStore:
                 raise errors.AlreadyExists(f'{kind.plural}.{kind.group} "{name}" already exists')
             return self._write(kind, paths.patched(manifest, {"metadata": born}), dry_run)
 
-    def patch(self, kind: Kind, name: str, patch: Manifest, *, status: bool = False, dry_run: bool = False) -> Manifest:
+    def patch(
+        self,
+        kind: Kind,
+        name: str,
+        patch: Manifest,
+        *,
+        status: bool = False,
+        dry_run: bool = False,
+        warnings: list[str] | None = None,
+    ) -> Manifest:
         with self.transaction():
             stored = self._unchanged(kind, name, patch)
             changed = paths.patched(stored, {key: item for key, item in patch.items() if (key == "status") == status})
@@ -122,7 +135,9 @@ class EmbeddedStore:
         with self.transaction():
             return self._write(kind, self._unchanged(kind, name, manifest) | {"status": manifest["status"]}, False)
 
-    def delete(self, kind: Kind, manifest: Manifest, *, dry_run: bool = False) -> None:
+    def delete(
+        self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
+    ) -> None:
         name = names.name_of(manifest)
         with self.transaction():
             self._unchanged(kind, name, manifest)

@@ -1,11 +1,15 @@
 """The Store contract, on the custom resources of one namespace."""
 
+import hashlib
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
+
+from cachetools import TTLCache, cached
 
 from lieutenant_shim import errors
 from lieutenant_shim.kube import memory
@@ -20,6 +24,8 @@ from lieutenant_shim.store.kubernetes.accounts import AccountTokens
 
 T = TypeVar("T")
 _ACCESS_REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
+_SUBJECT_REVIEW = Kind("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews")
+_REMEMBERED_NAMES, _NAME_SECONDS = 4096, 120
 
 
 class KubernetesBackend:
@@ -33,12 +39,14 @@ class KubernetesBackend:
         """After a 429, as kubectl does. A server passes the 429 on to its caller instead."""
         self.informers: dict[Kind, Informer[Any]] = {}
         self._writing: WeakValueDictionary[tuple[Kind, str], threading.Lock] = WeakValueDictionary()
+        remembered = cached(TTLCache(_REMEMBERED_NAMES, _NAME_SECONDS), _token_digest, threading.Lock())
+        self.user_of = remembered(_ask_for_name)
 
     def as_caller(self, token: str) -> "KubernetesStore":
-        return KubernetesStore(self, token)
+        return KubernetesStore(self, Client(self.client.connection, token, retries=self.retries))
 
     def as_service(self) -> "KubernetesStore":
-        return KubernetesStore(self, None)
+        return KubernetesStore(self, Client(self.client.connection, retries=self.retries))
 
     def check(self) -> None:
         with suppress(errors.Unauthenticated, errors.Forbidden):  # Callers bring their own tokens.
@@ -88,10 +96,11 @@ class KubernetesStore:
     operator_may_follow = has_accounts = True
     is_local = False
 
-    def __init__(self, backend: KubernetesBackend, token: str | None) -> None:
-        self.warnings: list[str] = []
-        self._backend = backend
-        self._client = Client(backend.client.connection, token, warnings=self.warnings, retries=backend.retries)
+    def __init__(self, backend: KubernetesBackend, client: Client) -> None:
+        self._backend, self._client = backend, client
+
+    def user(self) -> str:
+        return self._backend.user_of(self._client)
 
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
         self._backend.before_reading(kind, name)
@@ -110,28 +119,44 @@ class KubernetesStore:
         """Kubernetes cannot search."""
         return iter(())
 
-    def create(self, kind: Kind, manifest: Manifest, *, dry_run: bool = False) -> Manifest:
+    def create(
+        self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
+    ) -> Manifest:
         status, rest = manifest.get("status"), {key: value for key, value in manifest.items() if key != "status"}
+        warnings = [] if warnings is None else warnings
         try:
-            created = self._client.call("POST", self._url(kind), rest, query=_options(dry_run))
+            created = replace(self._client, warnings=warnings).call(
+                "POST", self._url(kind), rest, query=_options(dry_run)
+            )
         except errors.Unavailable as error:
             if dry_run or isinstance(error, errors.Throttled):
                 raise
             raise errors.InDoubt(str(error), error.retry_after) from error
         if dry_run:
             return created | ({"status": status} if status else {})
-        return conflicts.add_status(self, kind, self._wrote(kind, created), status or {})
+        return conflicts.add_status(self, kind, self._wrote(kind, created), status or {}, warnings)
 
-    def patch(self, kind: Kind, name: str, patch: Manifest, *, status: bool = False, dry_run: bool = False) -> Manifest:
-        path = self._url(kind, name, status)
+    def patch(
+        self,
+        kind: Kind,
+        name: str,
+        patch: Manifest,
+        *,
+        status: bool = False,
+        dry_run: bool = False,
+        warnings: list[str] | None = None,
+    ) -> Manifest:
+        client, path = replace(self._client, warnings=warnings), self._url(kind, name, status)
         with self._backend.one_at_a_time(kind, name):
-            patched = self._client.call("PATCH", path, patch, query=_options(dry_run), content_type=MERGE_PATCH)
+            patched = client.call("PATCH", path, patch, query=_options(dry_run), content_type=MERGE_PATCH)
         return patched if dry_run else self._wrote(kind, patched)
 
-    def delete(self, kind: Kind, manifest: Manifest, *, dry_run: bool = False) -> None:
+    def delete(
+        self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
+    ) -> None:
         preconditions = {key: manifest["metadata"][key] for key in ("uid", "resourceVersion")}
-        path = self._url(kind, names.name_of(manifest))
-        answer = self._client.call("DELETE", path, {"preconditions": preconditions, "dryRun": ["All"] * dry_run})
+        client, path = replace(self._client, warnings=warnings), self._url(kind, names.name_of(manifest))
+        answer = client.call("DELETE", path, {"preconditions": preconditions, "dryRun": ["All"] * dry_run})
         gone = answer["kind"] == "Status"  # Otherwise it is the object, held by a finalizer.
         if not dry_run:
             self._wrote(kind, manifest if gone else answer, deleted=gone)
@@ -185,6 +210,19 @@ class KubernetesStore:
         if informer := self._backend.informers.get(kind):
             informer.expect(manifest, deleted=deleted)
         return manifest
+
+
+def _ask_for_name(client: Client) -> str:
+    """Return the name that Kubernetes has for the client's identity. Before version 1.28 it does not tell."""
+    try:
+        review = client.call("POST", url(_SUBJECT_REVIEW), {})
+    except (errors.NotFound, errors.Forbidden):
+        return ""
+    return paths.get(review, "status", "userInfo", "username") or ""
+
+
+def _token_digest(client: Client) -> bytes | None:
+    return None if client.token is None else hashlib.sha256(client.token.encode()).digest()
 
 
 def _options(dry_run: bool) -> dict[str, str]:
