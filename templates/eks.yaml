@@ -4,13 +4,14 @@ metadata:
   name: eks
   annotations:
     lieutenant-shim.dev/description: A distribution with its cloud and a usual region, Amazon EKS.
+    lieutenant-shim.dev/group: cloud, distribution
     lieutenant-shim.dev/meant-for: cluster
     lieutenant-shim.dev/inputs: |
       cluster:
-        facts.region: {description: The region on Amazon Web Services.}
+        facts.region: {title: Region, description: The region on Amazon Web Services.}
 spec:
   clusterTemplate:
     facts:
       cloud: aws
       distribution: eks
-      region: eu-central-1 # Site value. A cluster's own fact wins.
+      region: eu-central-1 # A cluster's own fact wins.

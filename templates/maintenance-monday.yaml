@@ -4,12 +4,14 @@ metadata:
   name: maintenance-monday
   annotations:
     lieutenant-shim.dev/description: A maintenance window early in the week, for test clusters.
+    lieutenant-shim.dev/group: maintenance
     lieutenant-shim.dev/inputs: |
       cluster:
         facts.maintenance_window:
+          title: Maintenance window
           pattern: '(mon|tues|wednes|thurs|fri|satur|sun)day-([01][0-9]|2[0-3])[0-5][0-9]|custom'
           description: The weekly start of maintenance, such as tuesday-1000, or custom.
 spec:
   clusterTemplate:
     facts:
-      maintenance_window: monday-1400 # Site value.
+      maintenance_window: monday-1400

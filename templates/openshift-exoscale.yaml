@@ -4,13 +4,14 @@ metadata:
   name: openshift-exoscale
   annotations:
     lieutenant-shim.dev/description: A distribution with its cloud and a usual region, OpenShift 4 on Exoscale.
+    lieutenant-shim.dev/group: cloud, distribution
     lieutenant-shim.dev/meant-for: cluster
     lieutenant-shim.dev/inputs: |
       cluster:
-        facts.region: {description: The region on Exoscale.}
+        facts.region: {title: Region, description: The region on Exoscale.}
 spec:
   clusterTemplate:
     facts:
       cloud: exoscale
       distribution: openshift4
-      region: ch-gva-2 # Site value. A cluster's own fact wins.
+      region: ch-gva-2 # A cluster's own fact wins.

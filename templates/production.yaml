@@ -4,7 +4,8 @@ metadata:
   name: production
   annotations:
     lieutenant-shim.dev/description: Repositories outlive their tenant or cluster. Install URLs expire quickly.
-# Sets the same fields as `sandbox`, so whichever applies first wins whole.
+    lieutenant-shim.dev/group: stage
+# Sets the same fields as `sandbox`, so a cluster's stage beats its tenant's whole.
 # The policy does not reach Vault: the operator removes secrets by its own DEFAULT_DELETION_POLICY.
 spec:
   deletionPolicy: Retain

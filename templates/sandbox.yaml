@@ -4,7 +4,8 @@ metadata:
   name: sandbox
   annotations:
     lieutenant-shim.dev/description: Repositories are deleted with their tenant or cluster. Install URLs last a week.
-# Sets the same fields as `production`, so whichever applies first wins whole.
+    lieutenant-shim.dev/group: stage
+# Sets the same fields as `production`, so a cluster's stage beats its tenant's whole.
 # The policy does not reach Vault: the operator removes secrets by its own DEFAULT_DELETION_POLICY.
 spec:
   deletionPolicy: Delete

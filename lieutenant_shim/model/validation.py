@@ -41,15 +41,19 @@ def without_nulls(value: Any) -> Any:
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
+def is_key(section: str, key: str) -> bool:
+    """Return whether Kubernetes takes this key among an object's "labels" or "annotations"."""
+    # Kubernetes lowers an annotation's key before it checks it, but not a label's.
+    prefix, slash, name = (key.lower() if section == "annotations" else key).rpartition("/")
+    return bool(names.LABEL_VALUE.fullmatch(name) and (not slash or names.DNS_NAME.fullmatch(prefix)))
+
+
 def _metadata_problems(metadata: Manifest) -> Iterator[Problem]:
     if not names.DNS_NAME.fullmatch(metadata.get("name", "")):
         yield Problem(("metadata", "name"), "should be lower-case letters, digits, '-' and '.'")
     labels, annotations = metadata.get("labels", {}), metadata.get("annotations", {})
-    # Kubernetes lowers an annotation's key before it checks it, but not a label's.
-    keys = [("labels", key, key) for key in labels] + [("annotations", key, key.lower()) for key in annotations]
-    for section, key, checked in keys:
-        prefix, slash, name = checked.rpartition("/")
-        if not names.LABEL_VALUE.fullmatch(name) or (slash and not names.DNS_NAME.fullmatch(prefix)):
+    for section, key in [("labels", key) for key in labels] + [("annotations", key) for key in annotations]:
+        if not is_key(section, key):
             yield Problem(("metadata", section, key), "should have a key such as owner or example.com/owner")
     for key, value in labels.items():
         if value and not names.LABEL_VALUE.fullmatch(value):

@@ -1,42 +1,49 @@
-"""The rules that templates declare on an object's fields, in the annotation `lieutenant-shim.dev/inputs`."""
+"""Adds up the rules that templates declare on an object's fields, and checks values against them."""
 
-from collections.abc import Iterable
+import difflib
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
-
 from lieutenant_shim import gotemplate
-from lieutenant_shim.model import Manifest, names, paths, validation
+from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import Problem
+from lieutenant_shim.templating import declarations
+from lieutenant_shim.templating.declarations import DISPLAY_NAME, MAPS, Rule, Type
 
 MAX_BYTES = 32 * 1024
 ANNOTATION = ("metadata", "annotations", names.INPUTS)
 
-_MAPS = {"facts": ("spec", "facts"), "annotations": ("metadata", "annotations"), "labels": ("metadata", "labels")}
-_DISPLAY_NAME = ("spec", "displayName")
+_TYPE_NAMES: dict[Type, str] = {"boolean": "true or false", "integer": "a whole number", "number": "a number"}
+"""The narrowest comes first."""
 
 
-class _Rule(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class Range(NamedTuple):
+    """A range includes both of its ends, and either may be open."""
 
-    required: bool = False
-    enum: list[str] | None = None
-    pattern: str | None = None
-    description: str = ""
-    default: str | None = None
+    least: float | None = None
+    most: float | None = None
 
+    def joined(self, other: "Range") -> "Range":
+        lower = [end for end in (self.least, other.least) if end is not None]
+        upper = [end for end in (self.most, other.most) if end is not None]
+        return Range(max(lower, default=None), min(upper, default=None))
 
-class _Declaration(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    def holds(self, number: float) -> bool:
+        return (self.least is None or number >= self.least) and (self.most is None or number <= self.most)
 
-    tenant: dict[str, _Rule] = {}
-    cluster: dict[str, _Rule] = {}
+    @property
+    def is_empty(self) -> bool:
+        return self.least is not None and not self.holds(self.least)
+
+    def __str__(self) -> str:
+        if self.least is None or self.most is None:
+            return f"at most {self.most}" if self.least is None else f"at least {self.least}"
+        return str(self.least) if self.least == self.most else f"between {self.least} and {self.most}"
 
 
 class Input(NamedTuple):
-    """The rules of all templates for one field."""
+    """An input is one field, with the rules of all templates for it."""
 
     key: str
     """As it is declared, such as `facts.zone`."""
@@ -51,49 +58,105 @@ class Input(NamedTuple):
     """The text to store if neither the object nor a layer gives one. The earliest template's wins."""
     default_from: str = ""
     """The name of the template that gives the default."""
+    title: str = ""
+    types: frozenset[Type] = frozenset()
+    bounds: Range = Range()
+    length: Range = Range()
+
+    @property
+    def type(self) -> Type:
+        """Return the narrowest of the declared types."""
+        return next((each for each in _TYPE_NAMES if each in self.types), "string")
 
     def joined(self, weaker: "Input") -> "Input":
-        giver = weaker if self.default is None else self
         enum = weaker.enum if self.enum is None else self.enum
+        giver = weaker if self.default is None else self
         return self._replace(
             templates=self.templates + weaker.templates,
             required=self.required or weaker.required,
-            enum=enum and tuple(value for value in enum if weaker.enum is None or value in weaker.enum),
+            enum=enum and tuple(value for value in enum if weaker.lists(value)),
             patterns=tuple(dict.fromkeys(self.patterns + weaker.patterns)),
             description=self.description or weaker.description,
             default=giver.default,
             default_from=giver.default_from,
+            title=self.title or weaker.title,
+            types=self.types | weaker.types,
+            bounds=self.bounds.joined(weaker.bounds),
+            length=self.length.joined(weaker.length),
         )
 
+    def typed(self, text: str) -> Any:
+        """Return a stored text as a value of this input's type, or None if it is not one."""
+        return declarations.typed(text, self.type)
+
+    def lists(self, text: str) -> bool:
+        """Return whether the enum allows a value. For a number, `1.50` is the same as `1.5`."""
+        if self.enum is None or text in self.enum:
+            return True
+        return self.typed(text) is not None and self.typed(text) in map(self.typed, self.enum)
+
+    @property
+    def contradiction(self) -> str:
+        """Return why no value at all can meet the rules, or ''."""
+        if self.enum == ():
+            return "the enum leaves no value"
+        if "boolean" in self.types and self.types & {"integer", "number"}:
+            return "it cannot be both a boolean and a number"
+        if self.bounds.is_empty:
+            return "the minimum is above the maximum"
+        return "the minLength is above the maxLength" if self.length.is_empty else ""
+
     def problem(self, value: Any) -> Problem | None:
-        """An empty value is a missing one, and breaks no rule but `required`."""
-        allowed = self.enum or ()
-        if not value:
-            code, reason = "missing-input", "is required" if self.required else ""
-            reason += f", as one of {', '.join(allowed)}" if reason and allowed else ""
-        elif self.enum is not None and value not in allowed:
-            code, reason = "bad-input", f"should be one of {', '.join(allowed)}, not {str(value)[:80]!r}"
-            reason = reason if allowed else f"can have no value, as {' and '.join(self.templates)} allow none in common"
+        """Return what is wrong with a value. An empty value is a missing one, and breaks no rule but `required`."""
+        if value:
+            code, reason = "bad-input", self._fault(str(value))
         else:
-            unmet = [pattern for pattern in self.patterns if not _matches(pattern, str(value))]
-            code, reason = "bad-input", f"should match {unmet[0]}, which {str(value)[:80]!r} does not" if unmet else ""
+            code, reason = "missing-input", f"is required{self._expected()}" if self.required else ""
         if not reason:
             return None
-        reason += f" ({self.description})" if self.description else ""
-        template = self.templates[0]
+        reason += f" ({about})" if (about := self.description or self.title) else ""
+        template, allowed = self.templates[0], self.enum or ()
         return Problem(self.path, reason, code, template=template, description=self.description, allowed=allowed)
 
+    def _expected(self) -> str:
+        if self.enum:
+            return f", as one of {', '.join(self.enum)}"
+        bounds = "" if self.bounds == Range() else f" that is {self.bounds}"
+        return "" if self.type == "string" else f", as {_TYPE_NAMES[self.type]}{bounds}"
+
+    def _fault(self, text: str) -> str:
+        shown = repr(text[:80])
+        if self.contradiction:
+            return f"can have no value under the rules of {' and '.join(self.templates)}: {self.contradiction}"
+        if not self.lists(text):
+            return f"should be one of {', '.join(self.enum or ())}, not {shown}"
+        if (value := self.typed(text)) is None:
+            return f"should be {_TYPE_NAMES[self.type]}, not {shown}"
+        if not self.bounds.holds(value):
+            return f"should be {self.bounds}, not {text[:80]}"
+        if not self.length.holds(len(text)):
+            return f"should be {self.length} characters long, not {len(text)}"
+        unmet = (pattern for pattern in self.patterns if not _matches(pattern, text))
+        return next((f"should match {pattern} as a whole, which {shown} does not" for pattern in unmet), "")
+
+    def limits(self) -> dict[str, float]:
+        """Return the bounds that there are, under JSON Schema's keywords."""
+        ends = zip(("minimum", "maximum", "minLength", "maxLength"), (*self.bounds, *self.length), strict=True)
+        return {keyword: end for keyword, end in ends if end is not None}
+
     def as_json(self) -> dict[str, Any]:
-        shown: dict[str, Any] = {"required": self.required, "templates": self.templates}
+        shown: dict[str, Any] = {"required": self.required, "templates": self.templates, **self.limits()}
         if self.enum is not None:
             shown["enum"] = self.enum
         if self.patterns:
             shown |= {"pattern": self.patterns[0], "patterns": self.patterns}
-        return shown | ({"description": self.description} if self.description else {})
+        texts = {"type": self.types and self.type, "default": self.default}
+        texts |= {"title": self.title, "description": self.description}
+        return shown | {keyword: text for keyword, text in texts.items() if text}
 
 
 def declared(template: Manifest) -> tuple[dict[str, list[Input]], list[Problem]]:
-    """One template's inputs for a "Tenant" and for a "Cluster", and what is malformed in their declaration."""
+    """Return one template's inputs for a "Tenant" and for a "Cluster", and what is malformed in their declaration."""
     text = names.annotation(template, names.INPUTS)
     if len(text) > MAX_BYTES:
         return {}, [_malformed(names.name_of(template), "it is longer than 32 KiB")]
@@ -101,7 +164,7 @@ def declared(template: Manifest) -> tuple[dict[str, list[Input]], list[Problem]]
 
 
 def merged(templates: Iterable[Manifest], kind: str) -> tuple[list[Input], list[Problem]]:
-    """The rules of these templates added up. The strongest one's description counts."""
+    """Return the rules of these templates added up. The strongest one's title, description and default count."""
     found: dict[str, Input] = {}
     problems = []
     for template in {names.name_of(template): template for template in templates}.values():
@@ -113,13 +176,40 @@ def merged(templates: Iterable[Manifest], kind: str) -> tuple[list[Input], list[
 
 
 def broken(manifest: Manifest, rules: Iterable[Input]) -> dict[paths.Path, Problem]:
+    """Return the problem of each field that breaks its rules."""
     found = {rule.path: rule.problem(paths.get(manifest, *rule.path)) for rule in rules}
     return {path: problem for path, problem in found.items() if problem}
 
 
 def may_differ(one: Manifest, other: Manifest) -> bool:
-    """Whether the two differ in any field that could be an input."""
-    return any(_plain(one, path) != _plain(other, path) for path in (_DISPLAY_NAME, *_MAPS.values()))
+    """Return whether two objects differ in any field that could be an input."""
+    return any(_plain(one, path) != _plain(other, path) for path in (DISPLAY_NAME, *MAPS.values()))
+
+
+def misspelt(given: Iterable[paths.Path], rules: Iterable[Input]) -> Iterator[tuple[paths.Path, Input]]:
+    """Yield each of these fields that is no input, but nearly spells one that is not among them."""
+    given, by_path = set(given), {rule.path: rule for rule in rules}
+    for path in sorted(given - by_path.keys()):
+        for rule in by_path.values():
+            if rule.path not in given and is_near(path, rule.path):
+                yield path, rule
+                break
+
+
+def is_near(one: paths.Path, other: paths.Path) -> bool:
+    """Return whether two facts, labels or annotations differ by no more than a slip of the hand."""
+    if one[:-1] != other[:-1]:  # A label in the place of an annotation, or the reverse.
+        return one[0] == other[0] and one[-1] == other[-1]
+    if abs(len(one[-1]) - len(other[-1])) > 1:
+        return False
+    matcher = difflib.SequenceMatcher(None, one[-1].lower(), other[-1].lower())
+    longest, alike = max(len(one[-1]), len(other[-1])), sum(block.size for block in matcher.get_matching_blocks())
+    return alike >= max(longest - 1, 3)
+
+
+def entries(manifest: Manifest) -> list[paths.Path]:
+    """Return the paths of an object's facts, labels and annotations."""
+    return [(*path, key) for path in MAPS.values() for key in paths.get(manifest, *path) or ()]
 
 
 def _plain(manifest: Manifest, path: paths.Path) -> Any:
@@ -129,46 +219,30 @@ def _plain(manifest: Manifest, path: paths.Path) -> Any:
 
 @lru_cache(maxsize=64)
 def _parse(name: str, text: str) -> tuple[dict[str, list[Input]], list[Problem]]:
-    try:
-        # Without YAML's types, so that `enum: [1.10, no]` lists those very words.
-        declaration = _Declaration.model_validate(yaml.load(text, yaml.BaseLoader) or {})
-    except (yaml.YAMLError, RecursionError) as error:
-        return {}, [_malformed(name, f"it is not YAML: {getattr(error, 'problem', None) or 'it is nested too deeply'}")]
-    except ValidationError as error:
-        return {}, [_malformed(name, _explain(problem)) for problem in validation.explain(error)[:10]]
-    found: dict[str, list[Input]] = {"Tenant": [], "Cluster": []}
-    problems = []
-    for kind, rules in (("Tenant", declaration.tenant), ("Cluster", declaration.cluster)):
-        for key, rule in rules.items():
-            try:
-                found[kind].append(_input(name, kind, key, rule))
-            except ValueError as error:
-                problems.append(_malformed(name, f"{kind.lower()}: {key}: {error}"))
-    return found, problems
+    by_kind, faults = declarations.parse(text)
+    found = {kind: [_input(name, key, rule) for key, rule in rules.items()] for kind, rules in by_kind.items()}
+    for kind, rules in found.items():
+        for rule in rules:
+            if rule.default and (problem := rule.problem(rule.default)):
+                faults.append(f"{kind.lower()}: {rule.key}: default: {problem.reason}")
+    return found, [_malformed(name, fault) for fault in faults]
 
 
-def _explain(problem: Problem) -> str:
-    if len(problem.path) == 1 and problem.path[0] not in _Declaration.model_fields:
-        return f"{problem.field}: should be tenant or cluster"
-    if len(problem.path) == 3 and problem.path[2] not in _Rule.model_fields:
-        return f"{problem.field}: should be one of {', '.join(_Rule.model_fields)}"
-    return str(problem)
-
-
-def _input(template: str, kind: str, key: str, rule: _Rule) -> Input:
-    section, _, name = key.partition(".")
-    if key != "displayName" and not (section in _MAPS and name):
-        raise ValueError("a key is displayName, facts.KEY, annotations.KEY or labels.KEY")
-    if section == "facts" and kind == "Tenant":
-        raise ValueError("a tenant has no facts, so declare it under cluster")
-    patterns = () if rule.pattern is None else (rule.pattern,)
-    for pattern in patterns:
-        gotemplate.regex_fullmatch(pattern, "")
-    path = (*_MAPS[section], name) if name else _DISPLAY_NAME
-    enum = None if rule.enum is None else tuple(dict.fromkeys(rule.enum))
-    description, default = " ".join(rule.description.split()), rule.default or None
+def _input(template: str, key: str, rule: Rule) -> Input:
     return Input(
-        key, path, (template,), rule.required, enum, patterns, description, default, template if default else ""
+        key=key,
+        path=declarations.path_of(key),
+        templates=(template,),
+        required=rule.required,
+        enum=None if rule.enum is None else tuple(dict.fromkeys(rule.enum)),
+        patterns=(rule.pattern,) if rule.pattern else (),
+        description=" ".join(rule.description.split()),
+        default=rule.default or None,
+        default_from=template if rule.default else "",
+        title=" ".join(rule.title.split()),
+        types=frozenset([rule.type] if rule.type else []),
+        bounds=Range(rule.minimum, rule.maximum),
+        length=Range(rule.minLength, rule.maxLength),
     )
 
 

@@ -1,4 +1,4 @@
-"""A set of TenantTemplates, how objects name them, and the order in which templates and their parents apply."""
+"""Holds a set of TenantTemplates, and works out which of them an object names and in what order they apply."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,19 +19,19 @@ def parents(template: Manifest) -> list[str]:
 
 
 def listed_by(manifest: Manifest) -> list[str]:
-    """The templates in a tenant's or cluster's annotation."""
+    """Return the templates in a tenant's or cluster's annotation."""
     return _split(names.annotation(manifest, names.TEMPLATES))
 
 
 def named_by(manifest: Manifest) -> list[str]:
-    """The templates that a tenant or cluster names, strongest first. The label comes before the annotation."""
+    """Return the templates that a tenant or cluster names, strongest first. The label comes before the annotation."""
     label, listed = paths.get(manifest, *LABEL), listed_by(manifest)
     first = [str(label)] if label else []
     return list(dict.fromkeys(first + listed)) if listed else first
 
 
 def naming(templates: Sequence[str]) -> dict[paths.Path, str | None]:
-    """The fields of an object that names these, None where absent: the label for one, the annotation for several."""
+    """Return the fields with which an object names these: the label for one, the annotation for several."""
     return {
         LABEL: templates[0] if len(templates) == 1 else None,
         LIST: ", ".join(templates) if len(templates) > 1 else None,
@@ -39,7 +39,7 @@ def naming(templates: Sequence[str]) -> dict[paths.Path, str | None]:
 
 
 class Library(dict[str, Manifest]):
-    """Templates by name."""
+    """A library holds templates by their names."""
 
     @classmethod
     def of(cls, templates: Iterable[Manifest]) -> "Library":
@@ -51,27 +51,27 @@ class Library(dict[str, Manifest]):
         return library
 
     def chain(self, named: Sequence[str], missing: list[Problem] | None = None) -> list[Manifest]:
-        """These templates and their parents, strongest first. Never `default`, which is a layer of its own.
+        """Return these templates and their parents, strongest first, without `default`, which is a layer of its own.
 
         An unknown one raises `MissingTemplate`, unless there is a list in which to note it.
         """
         return self._linearize([name for name in named if name != names.DEFAULT_TEMPLATE], missing)
 
     def defaults(self, missing: list[Problem] | None = None) -> list[Manifest]:
-        """`default` and its parents, if there is one."""
+        """Return `default` and its parents, if there is one."""
         return self._linearize([names.DEFAULT_TEMPLATE], missing) if names.DEFAULT_TEMPLATE in self else []
 
     def ancestry(self, named: Sequence[str]) -> set[str]:
-        """These names and those of all their parents, whether or not they exist or form a cycle."""
+        """Return these names and those of all their parents, whether or not they exist or form a cycle."""
         return set(self._walk(named))
 
     def in_use(self, named: Sequence[str]) -> frozenset[str]:
-        """What an object counts as using: that ancestry, and that of `default` if there is one."""
+        """Return what an object counts as using: the ancestry of these names, and of `default` if there is one."""
         default = [names.DEFAULT_TEMPLATE] if names.DEFAULT_TEMPLATE in self else []
         return frozenset(self._walk([*named, *default]))
 
     def family(self, named: Sequence[str]) -> list[Manifest]:
-        """The templates among that ancestry, each before its parents."""
+        """Return those of these templates and their ancestors that exist, each before its parents."""
         return [self[name] for name in self._walk(named) if name in self]
 
     def _walk(self, named: Sequence[str]) -> list[str]:
