@@ -1,12 +1,9 @@
-# kubectl apply --namespace lieutenant -k templates/
-# tests/ holds TemplateTests, which are never applied. The other subfolders hold ResourceTemplates, which are
-# applied on their own.
+# The TenantTemplates that `kubectl apply --namespace lieutenant -k` applies. Those that name a Git server are
+# added by `lieutenant-shim init`. A subfolder is applied on its own, and tests/ never.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  # Repositories
-  - default.yaml
-  - unmanaged.yaml
+  # Compiling
   - compile-pipeline.yaml
   # Stages
   - production.yaml

@@ -12,6 +12,7 @@ from lieutenant_shim.model import names, paths
 from lieutenant_shim.templating.library import Library, named_by
 from tests.support import released, tools
 from tests.support.kube import manifest
+from tests.support.library import apply_shipped
 from tests.support.processes import Process, environment, shim
 from tests.support.service import EmbeddedService, KubernetesService
 
@@ -149,7 +150,7 @@ def test_a_template_gives_a_cluster_the_same_whether_it_or_its_tenant_names_it(r
 
 def test_catalogs_use_the_secret_that_the_variable_gives_their_tenant():
     typed = yaml.safe_dump_all(as_manifest(*request) for request in requests("default")[:2])
-    templates = bundled.TEMPLATES / "default.yaml"
+    templates = bundled.TEMPLATES / "example/default.yaml"
     done = shim("render", "-f", "-", templates, stdin=typed, DEFAULT_API_SECRET_REF_NAME="ours")
     secrets = [item["spec"]["gitRepoTemplate"]["apiSecretRef"] for item in yaml.safe_load_all(done.stdout)]
     assert secrets == [{"name": "ours"}] * 2
@@ -168,16 +169,23 @@ def test_the_embedded_store_gives_what_render_gives(tmp_path, rendered):
 
 
 def test_kubectl_applies_the_library_and_kubernetes_gives_what_render_gives(tmp_path, either_kube, rendered):
-    either_kube.kubectl("apply", "-k", bundled.TEMPLATES)
+    apply_shipped(either_kube)
     stored = {names.name_of(template): template["spec"] for template in either_kube.list("TenantTemplate")}
     assert stored == {name: template["spec"] for name, template in LIBRARY.items()}
     with KubernetesService(tmp_path, either_kube, **INSTANCE) as service:
         assert_api_gives(service, rendered)
 
 
+def test_what_kubectl_applies_from_the_checkout_says_nothing_of_a_git_server(kube):
+    kube.kubectl("apply", "-k", bundled.TEMPLATES)
+    stored = {names.name_of(template): template["spec"] for template in kube.list("TenantTemplate")}
+    assert stored.keys() == LIBRARY.keys() - {"default", "unmanaged"}
+    assert not re.search("example|GitRepoURL|apiSecretRef|repoName", json.dumps(stored), re.IGNORECASE)
+
+
 def test_the_operator_undoes_nothing_that_a_template_gave(tmp_path, syn_kube, peer, rendered):
     """No Secret names a Git server, so the operator contacts none."""
-    syn_kube.kubectl("apply", "-k", bundled.TEMPLATES)
+    apply_shipped(syn_kube)
     syn_kube.apply(*rendered.values())
     flags = ["--skip-vault-setup", "--metrics-bind-address=0", "--health-probe-bind-address=0"]
     command = [peer("--operator"), *flags, "--watch-namespace", syn_kube.namespace]

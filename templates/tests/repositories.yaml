@@ -1,4 +1,4 @@
-# No test here expects a site value, so they all still pass once you have set those.
+# No test here names a Git server, so they pass with whatever `lieutenant-shim init` was told.
 apiVersion: lieutenant-shim.dev/v1alpha1
 kind: TemplateTest
 metadata:

@@ -15,6 +15,7 @@ from lieutenant_shim import bundled
 from lieutenant_shim.api import app, bodies
 from lieutenant_shim.settings import Settings
 from tests.support.kube import Kube, rule
+from tests.support.library import apply_shipped
 from tests.support.processes import environment
 from tests.support.service import EmbeddedService, KubernetesService
 
@@ -47,7 +48,7 @@ def library_api(request, tmp_path):
             yield api
     else:
         with KubernetesService(tmp_path, Kube(request.getfixturevalue("plane"))) as api:
-            api.kube.kubectl("apply", "--kustomize", bundled.TEMPLATES)
+            apply_shipped(api.kube)
             api.token = api.kube.account("fuzzer", [rule("tenants clusters clusters/status tenanttemplates", "*")])
             yield api
 

@@ -4,10 +4,10 @@ import base64
 import re
 
 import pytest
-import yaml
 
-from tests.support import peers, tools
+from tests.support import peers
 from tests.support.kube import Kube
+from tests.support.library import apply_shipped
 from tests.support.processes import eventually, shim
 from tests.support.service import Api, KubernetesService
 
@@ -34,7 +34,7 @@ def operator(peer, syn_plane, tmp_path_factory):
 @pytest.fixture(scope="module")
 def api(operator, tmp_path_factory):
     kube, _ = operator
-    kube.apply(*(yaml.safe_load(path.read_text()) for path in tools.ROOT.glob("templates/[!k]*.yaml")))
+    apply_shipped(kube)
     with KubernetesService(tmp_path_factory.mktemp("api"), kube, DEFAULT_API_SECRET_REF_NAME="absent") as api:
         yield api
 

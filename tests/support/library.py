@@ -1,11 +1,18 @@
-"""Small templates, written in a line."""
+"""Small templates, written in a line, and the shipped ones."""
 
 import yaml
 
+from lieutenant_shim import bundled
 from tests.support.kube import template
 
 REPOSITORIES = {"path": "repos", "repoName": "{{ .Name }}"}
 DEFAULT = template("default", gitRepoTemplate=REPOSITORIES, clusterTemplate={"gitRepoTemplate": REPOSITORIES})
+
+
+def apply_shipped(kube):
+    """Apply the shipped library, with the repositories of its example."""
+    for folder in (bundled.TEMPLATES, bundled.TEMPLATES / "example"):
+        kube.kubectl("apply", "--kustomize", folder)
 
 
 def facts(name, extends=None, **values):

@@ -7,7 +7,7 @@ metadata:
 # Without `repoType: unmanaged` the operator would overwrite the URLs. It ignores the `path` and
 # `repoName` that `default` adds.
 spec:
-  gitRepoURL: &url 'ssh://git@git.example.com/syn/{{ .Name }}.git' # Site value.
+  gitRepoURL: &url 'ssh://git@git.example.com/syn/{{ .Name }}.git'
   gitRepoTemplate:
     repoType: unmanaged
   clusterTemplate:

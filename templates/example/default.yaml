@@ -4,19 +4,18 @@ metadata:
   name: default
   annotations:
     lieutenant-shim.dev/description: Applies to every tenant. The operator manages the repositories on GitLab.
-# The Lieutenant Operator merges this template into every tenant, old ones too, so set the four
-# site values before you apply it. Keep policies out of it: nothing can turn off a `true` here.
+# The server and the groups are made up. `lieutenant-shim init` writes this template with yours.
 spec:
-  globalGitRepoURL: https://gitlab.example.com/syn/commodore-defaults.git # Site value.
+  globalGitRepoURL: https://gitlab.example.com/syn/commodore-defaults.git
   gitRepoTemplate:
     apiSecretRef:
-      name: gitlab # Site value: the Secret with GitLab's endpoint and token.
-    path: syn/tenants # Site value: a GitLab group that exists.
+      name: gitlab # The Secret with GitLab's endpoint and token.
+    path: syn/tenants
     repoName: '{{ .Name }}'
   clusterTemplate:
     gitRepoTemplate:
       # Catalogs live on their tenant's server, also where DEFAULT_API_SECRET_REF_NAME chose it.
       apiSecretRef:
         name: '{{ with .Tenant.Spec.GitRepoTemplate }}{{ .APISecretRef.Name }}{{ end }}'
-      path: syn/catalogs # Site value: a GitLab group that exists.
+      path: syn/catalogs
       repoName: '{{ .Name }}'
