@@ -94,7 +94,7 @@ def _asked(given: dict[str, str | None]) -> SiteValues:
         for name in missing:
             check, question = _QUESTIONS[name]
             default = "" if name == "git_secret" else None
-            answers[name] = click.prompt(question, default, type=check, show_default=False)
+            answers[name] = click.prompt(question, default, type=click.types.FuncParamType(check), show_default=False)
     return SiteValues(**{"git_secret": ""} | answers)
 
 

@@ -19,10 +19,8 @@ DISPLAY_NAME = ("spec", "displayName")
 _KINDS = {"tenant": "Tenant", "cluster": "Cluster"}
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MAX_FAULTS = 10
-_READERS: dict[str, TypeAdapter[Any]] = {
-    type_: TypeAdapter(model, config=ConfigDict(defer_build=True))
-    for type_, model in (("integer", int), ("number", Number), ("boolean", bool))
-}
+_MODELS: dict[Type, Any] = {"integer": int, "number": Number, "boolean": bool}
+_READERS = {type_: TypeAdapter[Any](model, config=ConfigDict(defer_build=True)) for type_, model in _MODELS.items()}
 
 
 class Rule(BaseModel):
@@ -61,7 +59,7 @@ def path_of(key: str) -> paths.Path:
 def parse(text: str) -> tuple[dict[str, dict[str, Rule]], list[str]]:
     """Return the sound rules for a "Tenant" and for a "Cluster" by their keys, and the faults of the others."""
     try:
-        documents = parsing.parse(Text("", text))
+        documents = list(parsing.parse(Text("", text)))
     except ManifestError as error:
         return {}, [f"it is not YAML as we read it, on its line {error.line}: {error.reason}"]
     if len(documents) > 1:
