@@ -13,13 +13,13 @@ from prometheus_client import Counter, Gauge
 from lieutenant_shim import errors
 from lieutenant_shim.controller import events
 from lieutenant_shim.controller.cache import OWNER_KINDS, Cache
-from lieutenant_shim.controller.instances import Instances
 from lieutenant_shim.controller.lease import LeaderClient, Lease
 from lieutenant_shim.controller.owners import Owners
 from lieutenant_shim.controller.queue import WorkQueue
-from lieutenant_shim.controller.template_status import Templates
+from lieutenant_shim.controller.resources.instances import Instances
+from lieutenant_shim.controller.resources.template_status import Templates
+from lieutenant_shim.controller.resources.watches import Watches
 from lieutenant_shim.controller.triggers import Job, ObjectKey, Triggers
-from lieutenant_shim.controller.watches import Watches
 from lieutenant_shim.kube import memory
 from lieutenant_shim.model import names, resources
 from lieutenant_shim.model.resources import InstanceKey

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from lieutenant_shim.controller import instances
-from lieutenant_shim.controller.cache import OWNER_KINDS, Cache, Owner, Summary, Template
-from lieutenant_shim.controller.watches import Version, Watches
+from lieutenant_shim.controller.cache import OWNER_KINDS, Cache
+from lieutenant_shim.controller.compact import Owner
+from lieutenant_shim.controller.resources import instances
+from lieutenant_shim.controller.resources.cached import Summary, Template
+from lieutenant_shim.controller.resources.watches import Version, Watches
 from lieutenant_shim.model import names, resources
 from lieutenant_shim.model.resources import InstanceKey
 from lieutenant_shim.provisioning import fleet

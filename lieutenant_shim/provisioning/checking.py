@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lieutenant_shim import gotemplate
-from lieutenant_shim.model import Manifest, names, paths, validation
+from lieutenant_shim.model import Manifest, names, paths, selectors, validation
 from lieutenant_shim.model.problems import FieldPath, Problem
 from lieutenant_shim.model.resources import (
     Entry,
@@ -152,8 +152,7 @@ def _selector(selector: Selector, path: FieldPath, *, templated: bool) -> Iterat
         if bool(rule.values) != (rule.operator in ("In", "NotIn")):
             yield Problem(terms[-1][0], f"{rule.operator} {'takes no' if rule.values else 'needs'} values")
     for place, key, values in terms:
-        prefix, slash, name = key.rpartition("/")
-        if not names.LABEL_VALUE.fullmatch(name) or (slash and not names.DNS_NAME.fullmatch(prefix)):
+        if not selectors.is_key(key):
             yield Problem(place, "should have a key such as owner or example.com/owner")
         literal = (value for value in values if value and not (templated and "{{" in value))
         if not all(map(names.LABEL_VALUE.fullmatch, literal)):

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from lieutenant_shim.model import Manifest, paths, resources
+from lieutenant_shim.model import Manifest, paths, resources, selectors
 from lieutenant_shim.model.resources import Entry, InstanceKey, InventoryItem
-from lieutenant_shim.provisioning import ownership, selectors
+from lieutenant_shim.provisioning import ownership
 from lieutenant_shim.provisioning.world import Wanted
 
 FIELD_MANAGER = "lieutenant-shim"

@@ -6,9 +6,9 @@ from functools import lru_cache
 import orjson
 
 from lieutenant_shim import errors
-from lieutenant_shim.model import Manifest, names, paths
+from lieutenant_shim.model import Manifest, names, paths, selectors
 from lieutenant_shim.model.resources import Entry, Selector
-from lieutenant_shim.provisioning import checking, evaluation, kinds, selectors, walk
+from lieutenant_shim.provisioning import checking, evaluation, kinds, walk
 from lieutenant_shim.provisioning.plan import ResourcePlan
 from lieutenant_shim.provisioning.walk import ResourceStep
 from lieutenant_shim.provisioning.world import Identity, Provided, Readiness, Ref, Wanted

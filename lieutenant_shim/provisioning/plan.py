@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from lieutenant_shim.model import Manifest, names
-from lieutenant_shim.provisioning import checking, evaluation, ordering, selectors
+from lieutenant_shim.model import Manifest, names, selectors
+from lieutenant_shim.provisioning import checking, evaluation, ordering
 from lieutenant_shim.provisioning.reading import Reading
 
 

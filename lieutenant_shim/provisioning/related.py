@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from lieutenant_shim.model import Manifest, names, paths
+from lieutenant_shim.model import Manifest, names, paths, selectors
 from lieutenant_shim.model.problems import FieldPath
 from lieutenant_shim.model.resources import Locator, Related, Rewrite, Selector
-from lieutenant_shim.provisioning import evaluation, selectors
+from lieutenant_shim.provisioning import evaluation
 from lieutenant_shim.provisioning.evaluation import Context
 from lieutenant_shim.provisioning.world import NAMESPACES, NotYet, Ref, World
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from lieutenant_shim import errors
-from lieutenant_shim.model import Manifest, names, paths, resources
+from lieutenant_shim.model import Manifest, names, paths, resources, selectors
 from lieutenant_shim.model.resources import Entry, EntryState, InstanceKey
-from lieutenant_shim.provisioning import evaluation, fleet, readiness, related, selectors
+from lieutenant_shim.provisioning import evaluation, fleet, readiness, related
 from lieutenant_shim.provisioning.evaluation import Context
 from lieutenant_shim.provisioning.plan import ResourcePlan
 from lieutenant_shim.provisioning.world import NAMESPACES, Identity, NotYet, Readiness, Ref, Wanted, World

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller import removing
-from lieutenant_shim.controller.account import Account
-from lieutenant_shim.controller.inventory import Inventory
 from lieutenant_shim.controller.repair_backoff import RepairBackoff
-from lieutenant_shim.model import Manifest, paths, resources
+from lieutenant_shim.controller.resources import removing
+from lieutenant_shim.controller.resources.account import Account
+from lieutenant_shim.controller.resources.inventory import Inventory
+from lieutenant_shim.model import Manifest, paths, resources, selectors
 from lieutenant_shim.model.resources import Entry, InventoryItem, Selector
-from lieutenant_shim.provisioning import decision, kinds, ownership, readiness, refusals, selectors
+from lieutenant_shim.provisioning import decision, kinds, ownership, readiness, refusals
 from lieutenant_shim.provisioning.decision import FIELD_MANAGER, Action
 from lieutenant_shim.provisioning.plan import ResourcePlan
 from lieutenant_shim.provisioning.world import NAMESPACES, NotYet, Provided, Readiness, Ref, Wanted

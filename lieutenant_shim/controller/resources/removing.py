@@ -4,8 +4,8 @@ import logging
 from itertools import groupby
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller.account import Account
-from lieutenant_shim.controller.inventory import Inventory, ref_of
+from lieutenant_shim.controller.resources.account import Account
+from lieutenant_shim.controller.resources.inventory import Inventory, ref_of
 from lieutenant_shim.model import Manifest
 from lieutenant_shim.model.resources import InventoryItem
 from lieutenant_shim.provisioning import decision, ownership, refusals

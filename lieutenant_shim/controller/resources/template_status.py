@@ -4,11 +4,12 @@ import difflib
 from contextlib import suppress
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller import conditions
-from lieutenant_shim.controller.cache import Cache, Owner, Summary, Template
+from lieutenant_shim.controller.cache import Cache
+from lieutenant_shim.controller.compact import Owner
+from lieutenant_shim.controller.resources import conditions
+from lieutenant_shim.controller.resources.cached import Summary, Template
 from lieutenant_shim.kube.client import MERGE_PATCH, Client, url
-from lieutenant_shim.model import Manifest, names, resources
-from lieutenant_shim.provisioning import selectors
+from lieutenant_shim.model import Manifest, names, resources, selectors
 from lieutenant_shim.store.conflicts import if_unchanged
 
 

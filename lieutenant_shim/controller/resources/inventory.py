@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller import conditions
+from lieutenant_shim.controller.resources import conditions
 from lieutenant_shim.kube.client import Client, url
-from lieutenant_shim.model import Manifest, names, paths, resources
+from lieutenant_shim.model import Manifest, names, paths, resources, selectors
 from lieutenant_shim.model.resources import InstanceKey, InventoryItem, ResourceTemplateInstanceStatus
-from lieutenant_shim.provisioning import selectors
 from lieutenant_shim.provisioning.decision import Writer
 from lieutenant_shim.provisioning.walk import MAX_OBJECTS
 from lieutenant_shim.provisioning.world import Identity, Ref

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller.discovery import Discovery, Served
-from lieutenant_shim.controller.watches import ReadSet, Scope, Watches
+from lieutenant_shim.controller.resources.discovery import Discovery, Served
+from lieutenant_shim.controller.resources.watches import ReadSet, Scope, Watches
 from lieutenant_shim.kube.client import APPLY_PATCH, MERGE_PATCH, Client, url
-from lieutenant_shim.model import Manifest
+from lieutenant_shim.model import Manifest, selectors
 from lieutenant_shim.model.resources import Selector
-from lieutenant_shim.provisioning import refusals, selectors
+from lieutenant_shim.provisioning import refusals
 from lieutenant_shim.provisioning.decision import FIELD_MANAGER
 from lieutenant_shim.provisioning.world import NotYet, Ref
 from lieutenant_shim.store.conflicts import if_unchanged

@@ -5,16 +5,18 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller import removing
-from lieutenant_shim.controller.account import Account
-from lieutenant_shim.controller.applying import Applier
-from lieutenant_shim.controller.cache import Cache, Inputs, Owner
-from lieutenant_shim.controller.discovery import Discovery
+from lieutenant_shim.controller.cache import Cache
+from lieutenant_shim.controller.compact import Owner
 from lieutenant_shim.controller.events import Events
-from lieutenant_shim.controller.inventory import Inventory
 from lieutenant_shim.controller.owners import Completed, Owners
 from lieutenant_shim.controller.repair_backoff import RepairBackoff
-from lieutenant_shim.controller.watches import Watches
+from lieutenant_shim.controller.resources import removing
+from lieutenant_shim.controller.resources.account import Account
+from lieutenant_shim.controller.resources.applying import Applier
+from lieutenant_shim.controller.resources.course import Inputs
+from lieutenant_shim.controller.resources.discovery import Discovery
+from lieutenant_shim.controller.resources.inventory import Inventory
+from lieutenant_shim.controller.resources.watches import Watches
 from lieutenant_shim.kube.client import Client, url
 from lieutenant_shim.logs import printable
 from lieutenant_shim.model import Manifest, names, paths, resources

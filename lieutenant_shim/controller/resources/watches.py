@@ -15,10 +15,9 @@ from lieutenant_shim import errors
 from lieutenant_shim.controller.cache import WATCH_SECONDS
 from lieutenant_shim.kube.client import Client, url
 from lieutenant_shim.kube.informer import Changes
-from lieutenant_shim.model import Manifest
+from lieutenant_shim.model import Manifest, selectors
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.resources import InstanceKey, Selector
-from lieutenant_shim.provisioning import selectors
 from lieutenant_shim.provisioning.world import Identity
 
 MAX_WATCHES = 40  # Each takes a thread and a connection.

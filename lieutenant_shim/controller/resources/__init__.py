@@ -1,0 +1,5 @@
+"""This package reconciles ResourceTemplates and their instances.
+
+`instances` makes one pass over one instance. `course` says whether it should exist, `applying` and `removing` write
+its objects as the template's `account`, and `inventory` stores them. `template_status` sums the instances up.
+"""
