@@ -28,6 +28,11 @@ class _Known:
     path: Path | None = None
     """Where in the data it comes from."""
     constant: Value = None
+    operands: tuple[Path, ...] = ()
+    """Where the operands come from, if it is the result of `and` or `or`."""
+
+    def sources(self) -> tuple[Path, ...]:
+        return (self.path,) if self.path else self.operands
 
     def child(self, type: schema.Type | None, name: str | None = None) -> "_Known":
         if self.path is None or name is None or len(self.path) >= _LONGEST_PATH:
@@ -60,6 +65,7 @@ class Checker:
 
     def __init__(self, tree: nodes.Tree, functions: expressions.Functions, root: schema.Type) -> None:
         self.reads: set[Path] = set()
+        self.conditions: set[Path] = set()
         self._tree = tree
         self._functions = functions
         self._budget = Budget()
@@ -117,6 +123,7 @@ class Checker:
             case nodes.Choice():
                 for test, body in node.branches:
                     known = self._pipeline(test)
+                    self.conditions.update(known.sources() if node.keyword == "if" else ())
                     self._body(body, known if node.keyword == "with" else None)
                 self._body(node.otherwise)
                 self._variables.release(mark)
@@ -196,8 +203,11 @@ class Checker:
             return _Known(arguments[-1 if name == "required" else 0].type)
         if name in ("and", "or", "default"):
             types = {argument.type for argument in arguments}
-            return _Known(types.pop()) if len(types) == 1 else _UNKNOWN
-        if name == "get":
+            operands = tuple({path: None for argument in arguments for path in argument.sources()})
+            return _Known(types.pop() if len(types) == 1 else schema.ANY, operands=operands)
+        if name == "not":
+            self.conditions.update(arguments[0].sources())
+        elif name == "get":
             self._follow(arguments[0], arguments[1:])
         elif name == "dig":
             self._follow(arguments[-1], arguments[:-2])

@@ -109,6 +109,11 @@ class Template:
         with self._turn(self):
             return checker.Checker(self._tree, self._functions, data.type).reads
 
+    def conditions(self, data: Struct) -> set[tuple[str, ...]]:
+        """Return the paths that an `if` or a `not` takes as true or false, without a comparison."""
+        with self._turn(self):
+            return checker.Checker(self._tree, self._functions, data.type).conditions
+
     def release(self) -> None:
         """Keep only the source until the next use."""
         for name in ("_tree", "_steps", "_value"):

@@ -8,6 +8,8 @@ from lieutenant_shim.lint import (
     layering,
     operator_conflicts,
     parents,
+    reads,
+    repositories,
     resource_templates,
     strings,
     testing,
@@ -18,7 +20,7 @@ from lieutenant_shim.model import Manifest, names, resources, template_tests
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.templating import layers
-from lieutenant_shim.templating.library import Library
+from lieutenant_shim.templating.library import Library, named_by
 from lieutenant_shim.yamlfiles import Document, schema
 
 __all__ = ["Finding", "check", "of_template"]
@@ -33,12 +35,12 @@ _REPORTED_OTHERWISE = {
     "outdated",
 }
 _NEED_DEFAULT = {"no-repository", "no-path", "pipeline"}
-_ERRORS = {"missing-input", "bad-input", "wrong-kind"}
+_ERRORS = {"missing-input", "bad-input", "wrong-kind", "same-group"}
 _ELSEWHERE = "; if it is in another file, lint that too"
 
 
 def check(documents: Sequence[Document], *, complete: bool = True) -> list[Finding]:
-    """Other projects' kinds are passed over. Unless `complete`, a template may be in a file that is not here."""
+    """Return the findings about our own kinds. Unless `complete`, a template may be in a file that is not here."""
     findings = list(fields.check(documents))
     valid = [document for document in documents if document.kind and not schema.problems(document)]
     complete = complete and len(valid) == sum(bool(document.kind) for document in documents)
@@ -61,7 +63,7 @@ def check(documents: Sequence[Document], *, complete: bool = True) -> list[Findi
 
 
 def of_template(manifest: Manifest, library: Library) -> list[Problem]:
-    """What is found in one TenantTemplate that a store accepts, without its parents' own faults. A code is a rule."""
+    """Return the problems of one stored TenantTemplate, without its parents' own. A problem's code is its rule."""
     name = names.name_of(manifest)
     manifest = manifest | {"kind": names.TENANT_TEMPLATE.kind}
     problems = _problems(manifest, Library(library | {name: manifest}), {}, complete=True)
@@ -71,14 +73,20 @@ def of_template(manifest: Manifest, library: Library) -> list[Problem]:
 def _problems(
     manifest: Manifest, library: Library, tenants: dict[str, Manifest], complete: bool, advice: str = ""
 ) -> Iterator[Problem]:
+    is_template = manifest["kind"] == names.TENANT_TEMPLATE.kind
+    named = [names.name_of(manifest)] if is_template else named_by(manifest)
+    rules = reads.rules(library.family([*named, names.DEFAULT_TEMPLATE]))
+    certain = [entry for entry, rule in rules.items() if rule.required or rule.default]
     yield from parents.check(manifest, library, complete, advice)
-    yield from strings.check(manifest, manifest["kind"])
+    yield from strings.check(manifest, manifest["kind"], certain)
     yield from contract.misplaced(manifest)
     yield from operator_conflicts.check(manifest, library, tenants)
-    if manifest["kind"] == names.TENANT_TEMPLATE.kind:
+    if is_template:
         chain = parents.family(manifest, library)
         yield from contract.check(manifest, chain, library)
-        yield from layering.check(manifest, chain)
+        yield from layering.check(manifest, chain, rules)
+        yield from reads.check(manifest, library)
+        yield from repositories.shared(manifest, library)
 
 
 def _of_filling(preview: Preview, has_default: bool, complete: bool) -> Iterator[Finding]:

@@ -1,9 +1,10 @@
 """Checks each string that holds a template, or looks as if it were meant to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from lieutenant_shim import gotemplate
+from lieutenant_shim.lint import reads, repositories
 from lieutenant_shim.lint.findings import Finding, in_string, located
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.problems import FieldPath, Problem, Severity
@@ -14,17 +15,10 @@ _JINJA = re.compile(r"\{%-?\s*(?:if|for|set|raw|include|macro|block)\b|\{# .{0,2
 _ACTION = re.compile(r"(?<!\$)\{\{-?\s*[.$]")
 _DOLLAR = re.compile(r"\$\{\{-?\s*\.")
 _FILES = {"templateFiles", "pipelineFiles", "ciVariables", "data", "stringData"}
-_REPOSITORY = {("gitRepoURL",), ("gitRepoTemplate", "path"), ("gitRepoTemplate", "repoName")}
-_MAPS = {
-    ("Spec", "Facts"): ("spec", "facts"),
-    ("Labels",): ("metadata", "labels"),
-    ("Annotations",): ("metadata", "annotations"),
-}
-_MAX_KEYS = 20
-_MARK = "sample0value"
 
 
-def check(manifest: Manifest, own_kind: str) -> Iterator[Problem]:
+def check(manifest: Manifest, own_kind: str, certain: Collection[reads.Entry]) -> Iterator[Problem]:
+    """Yield the faults of a manifest's strings. Every object has the `certain` facts, labels and annotations."""
     for path, text in paths.strings(manifest.get("spec"), ("spec",)):
         if "{{" in str(path[-1]):
             yield Problem(path, "a key is never rendered; write it out", "unrendered", "warning")
@@ -33,7 +27,7 @@ def check(manifest: Manifest, own_kind: str) -> Iterator[Problem]:
         if kind := _rendered_against(own_kind, path):
             yield from _foreign(path, text)
             if "{{" in text:
-                yield from _template(path, text, kind)
+                yield from _template(path, text, kind, certain)
         elif (action := _ACTION.search(text)) and path[-1] != "displayName":
             where = "a TenantTemplate" if layers.is_rendered(path) else "a clusterTemplate"
             reason = f"this is stored as typed, because only {where} would render it"
@@ -52,7 +46,7 @@ def foreign(document: Document, path: FieldPath, text: str) -> Iterator[Finding]
 
 
 def _foreign(path: FieldPath, text: str) -> Iterator[Problem]:
-    """Syntax that Go accepts and copies as text. In a file, that may be what the author wants."""
+    """Find another language's syntax, which Go copies as text. In a file, that may be what the author wants."""
     severity: Severity = "warning" if _FILES.intersection(path) else "error"
     if jinja := _JINJA.search(text):
         reason = "this is Jinja, and would be stored as text; Go has {{ if .X }}...{{ end }} and {{/* comments */}}"
@@ -62,7 +56,7 @@ def _foreign(path: FieldPath, text: str) -> Iterator[Problem]:
         yield in_string(severity, "foreign-syntax", path, reason, text, dollar.start())
 
 
-def _template(path: FieldPath, text: str, kind: str) -> Iterator[Problem]:
+def _template(path: FieldPath, text: str, kind: str, certain: Collection[reads.Entry]) -> Iterator[Problem]:
     try:
         template = gotemplate.parse(text)
         errors = template.check(scope.blank(kind, filling=True))
@@ -77,48 +71,8 @@ def _template(path: FieldPath, text: str, kind: str) -> Iterator[Problem]:
             severity = "error"
             rule = "template-field" if isinstance(problem, gotemplate.ExecError) else "template-syntax"
         yield Problem(path, problem.reason, rule, severity, line=problem.line, column=problem.column)
-    if not errors and path[2 if kind == names.CLUSTER.kind else 1 :] in _REPOSITORY:
-        for *holder, key in _holes(template, kind):
-            parent = ".".join(("", *holder))
-            mend = f'{{{{ or (index {parent} "{key}") "other" }}}}'
-            reason = f"a {kind.lower()} without {parent}.{key} leaves a hole here; give a fallback, as in {mend}"
-            use = re.search(rf'{holder[-1]}[.\s"`]+{re.escape(key)}\b', text)
-            offset = text.rfind("{{", 0, use.start()) if use else text.find("{{")
-            yield in_string("warning", "repository-hole", path, reason, text, max(offset, 0))
-
-
-def _holes(template: gotemplate.Template, kind: str) -> Iterator[tuple[str, ...]]:
-    """The facts, labels and annotations whose absence only blanks a part of the result."""
-    reads = sorted(filter(_place, template.reads(scope.blank(kind))))[:_MAX_KEYS]
-    for absent in reads:
-        others = {read: "other" for read in reads if read != absent}
-        try:
-            whole = _render(template, kind, others | {absent: _MARK})
-            without = _render(template, kind, others)
-        except gotemplate.Error:
-            continue
-        if without.holes or (_MARK in whole.text and whole.text.replace(_MARK, "") == without.text):
-            yield absent
-
-
-def _place(read: tuple[str, ...]) -> paths.Path | None:
-    """Where a sample needs a value for this read, if it is one that an object may lack."""
-    holder, names_ = ("tenant", read[1:]) if read[:1] == ("Tenant",) else ("owner", read)
-    if names_[:-1] not in _MAPS or names_[-1] in (names.TENANT_LABEL, names.INSTANCE_FACT):
-        return None
-    return holder, *_MAPS[names_[:-1]], names_[-1]
-
-
-def _render(template: gotemplate.Template, kind: str, values: dict[tuple[str, ...], str]) -> gotemplate.Rendered:
-    owner: Manifest = {
-        "metadata": {"name": "id", "labels": {names.TENANT_LABEL: "id"}},
-        "spec": {"facts": {names.INSTANCE_FACT: "id"}, "gitRepoTemplate": {}},
-    }
-    sample = {"owner": owner, "tenant": paths.copy(owner) if kind == names.CLUSTER.kind else owner}
-    for read, value in values.items():
-        paths.put(sample, _place(read) or (), value)
-    data = scope.of(owner, sample["tenant"] if kind == names.CLUSTER.kind else None)
-    return template.render(data, gotemplate.Budget())
+    if not errors:
+        yield from repositories.holes(reads.String(path, kind, template), text, certain)
 
 
 def _is_duration(text: str) -> bool:

@@ -1,17 +1,21 @@
 """Runs a TemplateTest: previews what it gives, and compares that with what it expects."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lieutenant_shim.lint import fields, findings
+from lieutenant_shim.lint import absences, fields, findings
 from lieutenant_shim.lint.findings import Finding
 from lieutenant_shim.lint.preview import Preview, PreviewResult, shown
 from lieutenant_shim.model import names, paths
 from lieutenant_shim.model.problems import FieldPath
 from lieutenant_shim.settings import Settings
+from lieutenant_shim.templating import repositories
 from lieutenant_shim.yamlfiles import Document, schema
 
 _RULE = "template-test"
+_SLIPS = ("bad-declaration", "unknown-template", "cycle", "unreadable", "limit")
+"""These problems mean that a template or the test itself is broken, whatever the object is like."""
 
 
 class Difference(NamedTuple):
@@ -37,10 +41,11 @@ class Outcome(NamedTuple):
 
 
 def check(test: Document) -> Iterator[Finding]:
-    """What is wrong with a valid TemplateTest before it runs."""
+    """Yield what is wrong with a valid TemplateTest before it runs."""
     spec = test.manifest["spec"]
-    if not spec.get("expect") and not spec.get("refused"):
-        yield findings.found(test, "error", _RULE, ("spec",), "this test checks nothing; give it expect or refused")
+    if not any(map(spec.get, ("expect", "refused", "absent"))):
+        reason = "this test checks nothing; give it expect, refused or absent"
+        yield findings.found(test, "error", _RULE, ("spec",), reason)
     given = test.inside("given")
     for document in given:
         if not document.manifest["kind"] or not document.manifest["apiVersion"]:
@@ -56,20 +61,23 @@ def check(test: Document) -> Iterator[Finding]:
 
 
 def run(test: Document, templates: Sequence[Document], settings: Settings) -> Outcome:
-    """A template that the test gives takes the place of the one of its name."""
+    """Run one test. A template that the test gives takes the place of the one of its name."""
     if faults := [Failure(finding) for finding in check(test) if finding.severity == "error"]:
         return Outcome(test, faults, [])
     given = test.inside("given")
     replaced = {names.describe(document.manifest) for document in given if document.kind}
-    preview = Preview(
-        [*(each for each in templates if names.describe(each.manifest) not in replaced), *given], settings
-    )
+    documents = [*(each for each in templates if names.describe(each.manifest) not in replaced), *given]
+    preview = Preview(documents, settings)
     failures = list(map(Failure, _refusals(test, preview)))
     failures += [
         Failure(each) for each in preview.findings if (each.severity, each.rule) == ("error", "resource-template")
     ]
     for expected in test.inside("expect"):
         failures += _expectation(expected, preview)
+    for index, absent in enumerate(test.manifest["spec"].get("absent") or ()):
+        for reason in absences.faults(absent["kind"], absent["name"], documents, preview):
+            failures.append(Failure(findings.found(test, "error", _RULE, ("spec", "absent", index), reason)))
+    failures += map(Failure, _orphans(given))
     return Outcome(test, failures, [finding for finding in preview.findings if finding.severity == "warning"])
 
 
@@ -79,12 +87,17 @@ def _refusals(test: Document, preview: Preview) -> Iterator[Finding]:
     for index, refusal in enumerate(test.manifest["spec"].get("refused") or ()):
         name, part = f"{refusal['kind']} {refusal['name']}", refusal.get("reason") or ""
         listed.add(name)
-        texts = [str(problem) for problem in preview.refusals.get(name, ())]
+        problems = preview.refusals.get(name, [])
+        texts = [str(problem) for problem in problems]
         if name not in given and not texts:
             reason = f"{name} is not among the given manifests{names.nearest(name, given)}"
         elif not texts:
             reason = f"{name} was not refused"
-        elif not any(part in text for text in texts):
+        elif slips := [
+            each for each in problems if each.code in _SLIPS and not (part and each.reason.startswith(part))
+        ]:
+            reason = f"{name} was refused for a fault of the templates or of the test: {slips[0]}"
+        elif not any(_holds(text, part) for text in texts):
             reason = f"{name} was refused, but not with {shown(part)}: {'; '.join(texts)}"
         else:
             continue
@@ -92,6 +105,21 @@ def _refusals(test: Document, preview: Preview) -> Iterator[Finding]:
     for name, problems in preview.refusals.items():
         for problem in problems if name not in listed else ():
             yield findings.found(given.get(name, test), "error", _RULE, (), f"{name} was refused: {problem}")
+
+
+def _orphans(given: list[Document]) -> Iterator[Finding]:
+    """Find clusters whose tenant is misspelt. They get so little that they would meet any expectation of a null."""
+    tenants = [schema.name_of(document) for document in given if document.kind == names.TENANT.kind]
+    for document in given if tenants else ():
+        tenant = paths.get(document.manifest, *repositories.TENANT_REF) or ""
+        if document.kind == names.CLUSTER.kind and tenant not in tenants:
+            reason = f"its tenant {tenant!r} is not among the given manifests{names.nearest(tenant, tenants)}"
+            yield findings.found(document, "error", _RULE, (), f"{names.describe(document.manifest)}: {reason}")
+
+
+def _holds(text: str, part: str) -> bool:
+    """Return whether the text has the part in whole words, so that `facts.zone` is not found in `facts.zone_id`."""
+    return bool(re.search(rf"(?!(?<=\w)\w){re.escape(part)}(?!(?<=\w)\w)", text))
 
 
 def _expectation(expected: Document, preview: Preview) -> Iterator[Failure]:
@@ -126,7 +154,7 @@ def _compare(expected: Document, wanted: Any, result: PreviewResult) -> Iterator
 
 
 def _differences(expected: Any, actual: Any, path: FieldPath) -> Iterator[tuple[FieldPath, Any, Any]]:
-    """A map may have more keys than are expected. A list has just as many items, in that order."""
+    """Yield where two values differ. A map may have more keys than are expected, but a list no more items."""
     if isinstance(expected, dict) and (isinstance(actual, dict) or (expected and actual is None)):
         for key, value in expected.items():
             yield from _differences(value, paths.get(actual, key), (*path, key))

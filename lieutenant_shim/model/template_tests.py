@@ -1,4 +1,4 @@
-"""TemplateTest, which is only ever a file: no store holds it, and it has no CRD."""
+"""Defines TemplateTest, which is only ever a file: no store holds it, and it has no CRD."""
 
 from typing import Any, Literal
 
@@ -15,12 +15,19 @@ class Refusal(Model):
     """A part of the problem's text."""
 
 
+class Absence(Model):
+    kind: str
+    name: str
+
+
 class TemplateTestSpec(Model):
     given: list[dict[str, Any]] = []
     """Manifests, as `render` takes them."""
     expect: list[dict[str, Any]] = []
     """Each is a subset of a resulting object, in which null means absent."""
     refused: list[Refusal] = []
+    absent: list[Absence] = []
+    """Objects that no ResourceTemplate may make for what is given."""
 
 
 class TemplateTest(Resource):

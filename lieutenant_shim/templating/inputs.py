@@ -207,6 +207,11 @@ def is_near(one: paths.Path, other: paths.Path) -> bool:
     return alike >= max(longest - 1, 3)
 
 
+def key_of(path: paths.Path) -> str:
+    """Return the key under which a fact, label or annotation would be declared, such as `facts.zone`."""
+    return ".".join(path[1:])
+
+
 def entries(manifest: Manifest) -> list[paths.Path]:
     """Return the paths of an object's facts, labels and annotations."""
     return [(*path, key) for path in MAPS.values() for key in paths.get(manifest, *path) or ()]

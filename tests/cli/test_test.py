@@ -28,6 +28,9 @@ spec:
         kind: Service
         metadata: {name: web, namespace: '{{ .Name }}'}
         spec: {ports: [{port: 1, name: '{{ .Spec.Facts.zone }}'}]}
+    - name: backup
+      when: '{{ eq (index .Spec.Facts "backup") "on" }}'
+      object: {apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Name }}-backup', namespace: a}}
 """
 HEAD = """\
 apiVersion: lieutenant-shim.dev/v1alpha1
@@ -40,6 +43,18 @@ spec:
 """
 ZONELESS = "    - {kind: Cluster, metadata: {name: c-b}, spec: {tenantRef: {name: t-a}}}\n"
 SECOND = ZONELESS.replace("t-a}", "t-a}, facts: {zone: b}")
+BACKED_UP = SECOND.replace("zone: b", 'zone: b, backup: "on"')
+UNKNOWN = ZONELESS.replace("c-b}", "c-b, labels: {lieutenant-shim.dev/template: gek}}")
+WAITS = """\
+    - kind: ResourceTemplate
+      metadata: {name: copy}
+      spec:
+        owners: {kind: Cluster}
+        serviceAccountName: provisioner
+        resources:
+          - {name: source, related: {apiVersion: v1, kind: Secret, name: source, namespace: {name: a}}}
+          - {name: copy, dependsOn: [source], object: {apiVersion: v1, kind: Secret, metadata: {name: b, namespace: a}}}
+"""
 EMPTY_GKE = "    - {kind: TenantTemplate, metadata: {name: gke}, spec: {}}\n"
 
 
@@ -47,8 +62,17 @@ def expect(rest, kind="Cluster", name="c-a"):
     return f"  expect:\n    - {{kind: {kind}, metadata: {{name: {name}}}, {rest}}}\n"
 
 
-def refused(name, reason):
-    return f"  refused:\n    - {{kind: Cluster, name: {name}, reason: {reason}}}\n"
+def refused(name, reason, kind="Cluster"):
+    return f"  refused:\n    - {{kind: {kind}, name: {name}, reason: {reason}}}\n"
+
+
+def absent(kind, name):
+    return f"  absent:\n    - {{kind: {kind}, name: {name}}}\n"
+
+
+def redeclared(rules):
+    annotations = f"{{lieutenant-shim.dev/inputs: 'cluster: {{{rules}}}'}}"
+    return EMPTY_GKE.replace("gke}", f"gke, annotations: {annotations}}}")
 
 
 @pytest.fixture
@@ -70,6 +94,8 @@ def run(tmp_path):
         expect("spec: {ports: [{name: a}]}", "Service", "web"),
         SECOND + expect("spec: {ports: [{name: b}]}", "Service", "web, namespace: c-b"),
         ZONELESS + refused("c-b", "zone"),
+        BACKED_UP + absent("ConfigMap", "c-a-backup"),
+        UNKNOWN + refused("c-b", "unknown template"),
         EMPTY_GKE + expect("spec: {facts: {cloud: null}}"),
         EMPTY_GKE + ZONELESS + refused("c-b", "entry service"),
     ],
@@ -95,6 +121,14 @@ def test_a_test_that_holds_passes(run, rest):
         ("  expect: [{spec: {}}]\n", 8, "needs a kind and a metadata.name"),
         ("    - {kind: Secret, metadata: {name: a}}\n" + expect("spec: {}"), 8, "needs an apiVersion"),
         (ZONELESS + expect("spec: {}"), 8, "Cluster c-b was refused: spec.facts.zone: is required"),
+        (BACKED_UP + absent("ConfigMap", "c-b-backup"), 10, "results from ResourceTemplate settings, entry backup"),
+        (absent("Configmap", "c-a-backup"), 9, "shows nothing; did you mean ConfigMap?"),
+        (absent("ConfigMap", "c-a-bakup"), 9, "no ResourceTemplate could ever make"),
+        (WAITS + absent("Secret", "b"), 17, "may be absent only because"),
+        (redeclared("facts.zone: {enmu: [a]}") + refused("t-a", "facts.zone", "Tenant"), 10, "a fault of the"),
+        (UNKNOWN + refused("c-b", "gke"), 10, "a fault of the templates or of the test: unknown template 'gek'"),
+        (redeclared("facts.zone_id: {required: true}") + refused("c-a", "facts.zone"), 10, "but not with"),
+        (ZONELESS.replace("t-a", "t-aa") + expect("spec: {facts: null}", name="c-b"), 8, "did you mean t-a?"),
         (refused("c-a", "zone"), 9, "Cluster c-a was not refused"),
         (refused("c-x", "zone"), 9, "not among the given"),
         (ZONELESS + refused("c-b", "c-b"), 10, 'refused, but not with "c-b"'),

@@ -7,6 +7,7 @@ from lieutenant_shim.yamlfiles import documents, text
 from tests.support.kube import manifest
 
 URL = "ssh://git@git.example.com/a.git"
+OWN_URL = "ssh://git@git.example.com/{{ .Name }}.git"
 UNMANAGED = {"gitRepoTemplate": {"repoType": "unmanaged"}}
 
 
@@ -36,6 +37,9 @@ def provisioning(data, **entry):
         "resources": [{"name": "a", "object": made, **entry}],
     }
     return manifest("ResourceTemplate", "a", spec, api_version="lieutenant-shim.dev/v1alpha1")
+
+
+GIVER = template("giver", clusterTemplate={"facts": {"cloud": "aws"}})
 
 
 def check(*objects):
@@ -76,7 +80,7 @@ def check(*objects):
         ),
         ([template(displayName="{{ .UID }}")], "error unsupported", ".UID", "not known yet"),
         ([path("{{ .UID }}")], "warning unsupported", ".UID", "not known yet"),
-        ([path("{{ .Name }}/{{ .Spec.Facts.a }}")], "warning repository-hole", "{{ .Spec", "Facts.a"),
+        ([GIVER, path("{{ .Name }}/{{ .Spec.Facts.cloud }}")], "warning repository-hole", "{{ .Spec", "Facts.cloud"),
         ([path('a/{{ index .Tenant.Labels "b" }}')], "warning repository-hole", "{{ index", "Tenant.Labels.b"),
         ([for_clusters(facts={"{{ .Name }}": "a"})], "warning unrendered", "'{{", "key"),
         ([manifest("Tenant", "a", {"gitRepoRevision": "{{ .Name }}"})], "warning unrendered", "{{", "as typed"),
@@ -93,7 +97,7 @@ def check(*objects):
         ([template("default", compilePipeline={"enabled": True})], "warning default-true", "enabled", "turn off"),
         ([template("default", displayName="a{{ .Name }}")], "note default-templated", "{{", "kubectl"),
         ([template(gitRepoURL=URL)], "warning url-overwritten", "gitRepoURL", "unmanaged"),
-        ([for_clusters(gitRepoURL=URL)], "warning url-overwritten", "gitRepoURL", "unmanaged"),
+        ([for_clusters(gitRepoURL=OWN_URL)], "warning url-overwritten", "gitRepoURL", "unmanaged"),
         (
             [
                 manifest("Tenant", "t", path("a")["spec"]),
@@ -102,6 +106,23 @@ def check(*objects):
             "warning url-overwritten",
             "gitRepoURL",
             "unmanaged",
+        ),
+        ([for_clusters(gitRepoURL=URL, **UNMANAGED)], "warning shared-repository", "gitRepoURL", "put {{ .Name }}"),
+        (
+            [for_clusters(gitRepoTemplate={"path": "a", "repoName": "{{ .Tenant.Name }}"})],
+            "warning shared-repository",
+            "repoName",
+            "its clusters",
+        ),
+        ([template("default", gitRepoURL=URL, **UNMANAGED)], "error shared-repository", "gitRepoURL", "its tenants"),
+        ([template(gitRepoURL="ssh://git@a/syn/.git", **UNMANAGED)], "error shared-repository", "gitRepoURL", "Helm"),
+        ([for_clusters(gitRepoTemplate={"path": "a", "repoName": ""})], "error shared-repository", "repoName", "Helm"),
+        ([for_clusters(facts={"dns": "{{ .Spec.Facts.zone }}"})], "warning undeclared-input", "dns", "declare it"),
+        (
+            [GIVER, for_clusters(displayName='{{ index .Spec.Facts "clodu" }}')],
+            "warning undeclared-input",
+            "displayName",
+            "did you mean facts.cloud?",
         ),
         ([template(gitRepoTemplate={"templateFiles": {"a": "b"}})], "warning tenant-files", "templateF", "deletes"),
         ([provisioning({"a": "b\n{{ .Nme }}"})], "error resource-template", ".Nme", "did you mean .Name?"),
@@ -120,11 +141,13 @@ def test_a_mistake_gives_one_finding_at_its_place(objects, verdict, pointed_at, 
 @pytest.mark.parametrize(
     "objects",
     [
-        [path('a/{{ or (index .Spec.Facts "cloud") "other" }}')],
-        [path("a{{ with .Spec.Facts.cloud }}/{{ . }}{{ end }}")],
+        [GIVER, path('a/{{ or (index .Spec.Facts "cloud") "other" }}')],
+        [GIVER, path("a{{ with .Spec.Facts.cloud }}/{{ . }}{{ end }}")],
         [path('a/{{ index .Labels "syn.tools/tenant" }}/{{ .Tenant.Name }}')],
-        [for_clusters(displayName="{{ .Spec.Facts.cloud }}")],
+        [GIVER, for_clusters(displayName="{{ .Spec.Facts.cloud }}")],
         [template("a", "default")],
+        [for_clusters(gitRepoTemplate={"path": "syn/{{ .Name }}", "repoName": "catalog"})],
+        [for_clusters(displayName='{{ index .Spec.Facts "lieutenant-instance" }}{{ index .Labels "wave" }}')],
         [provisioning({"a": "{{ .Name | upper }}"})],
         [template(**UNMANAGED), template("a", "base", gitRepoURL=URL)],
         [template(**UNMANAGED), naming("Tenant", "base", gitRepoURL=URL)],

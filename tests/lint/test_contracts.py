@@ -52,6 +52,38 @@ PIPELINE = manifest("TenantTemplate", "default", {"clusterTemplate": {"enableCom
             "a and b",
         ),
         ([template(inputs="tenant: {labels.a: {enum: [a b]}}")], "error unmeetable-input", OURS, "label"),
+        (
+            [template(zone={"maximum": 2}), template("a", zone={"minimum": 3}, extends="base")],
+            "error unmeetable-input",
+            OURS,
+            "the minimum is above the maximum",
+        ),
+        ([template(zone={"default": "b"}), template("a", zone=A, extends="base")], "error bad-input", OURS, "of base"),
+        ([template(facts={"zone": "a"}, zone={"default": "b"})], "warning unused-default", "zone", "always wins"),
+        ([template(zone={"pattern": "^https://"})], "warning partial-pattern", OURS, "did you mean ^https://.*?"),
+        ([template(facts={"znoe": "a"}, zone=A)], "warning misspelt-input", "znoe", "did you mean zone?"),
+        (
+            [template(facts={"zones": "a"}), template("a", zone=A, extends="base")],
+            "warning misspelt-input",
+            OURS,
+            "did you mean facts.zones?",
+        ),
+        *(
+            ([template(facts={"nodes": text}, zone=rule)], "warning bare-condition", "nodes", words)
+            for text, rule, words in [
+                ("{{ if .Spec.Facts.zone }}3{{ end }}", {"type": "boolean"}, '"false" counts as true'),
+                ("{{ if and .Name .Spec.Facts.zone }}3{{ end }}", {"enum": [True, False]}, "eq or ne"),
+                ('{{ $z := index .Spec.Facts "zone" }}{{ not $z }}', {"enum": ["on", "off"]}, '"off"'),
+            ]
+        ),
+        (
+            [template("a", group="tier"), template("b", group="Tier"), template(extends="a, b")],
+            "error same-group",
+            "lieutenant-shim.dev/extends",
+            "a and b are both of the group tier",
+        ),
+        ([template("default", group="tier")], "warning bad-mark", OURS, "no effect"),
+        ([template(groups="tier")], "error misspelt-key", OURS, f"did you mean {OURS}group?"),
         ([template(for_="both")], "error bad-mark", OURS, "tenant or cluster"),
         (
             [template(for_="cluster", inputs="tenant: {displayName: {required: true}}")],
@@ -120,6 +152,10 @@ def test_lint_shows_the_warnings_that_the_api_gives():
         [template(facts={"zone": "b"}), template("a", {"zone": "a"}, zone=A, extends="base")],
         [template(facts={"zone": '{{ or (index .Spec.Facts "zone") "a" }}'})],
         [GIVER, template("a", READS)],
+        [template(facts={"zone": "a", "nodes": "{{ .Spec.Facts.zone }}"}, zone=A)],
+        [template(facts={"nodes": '{{ if eq .Spec.Facts.zone "true" }}3{{ end }}'}, zone={"type": "boolean"})],
+        [template(facts={"nodes": '{{ or .Spec.Facts.zone "false" }}'}, zone={"type": "boolean"})],
+        [template(zone={"pattern": "^a.*"}), template("a", zone={"pattern": "^a$"})],
         [template(deprecated="use gold"), template("a", extends="base", deprecated="use gold")],
     ],
 )
