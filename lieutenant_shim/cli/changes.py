@@ -1,4 +1,4 @@
-"""Words the changes of many objects for a terminal, with equal ones on one line."""
+"""This module words the changes of many objects for a terminal, with equal ones on one line."""
 
 import difflib
 import re
@@ -8,15 +8,16 @@ from typing import Any
 
 import orjson
 
-from lieutenant_shim.cli import batch
+from lieutenant_shim.cli import printing
 from lieutenant_shim.fleet.status import Data
+from lieutenant_shim.model import words
 
 _VARIANTS_SHOWN = 4
 _IDS_SHOWN = 3
 
 
 def value(shown: Any) -> str:
-    """Bare if that cannot be misread, and else as JSON."""
+    """Return a value bare if that cannot be misread, and else as JSON."""
     if shown is None:
         return "nothing"
     if isinstance(shown, str) and re.fullmatch(r"[\w./:@+-]+", shown) and shown not in ("nothing", "true", "false"):
@@ -26,6 +27,8 @@ def value(shown: Any) -> str:
 
 def changed(change: Data) -> list[str]:
     field, old, new = change["field"], change.get("old"), change.get("new")
+    if old == new:
+        return [f"{field} changes in a masked value"]
     if isinstance(old, str) and isinstance(new, str) and "\n" in old.rstrip() + new.rstrip():
         lines = list(difflib.unified_diff(old.split("\n"), new.split("\n"), lineterm=""))[3:]
         return [f"{field} changes", *(f"{line[0]} {line[1:]}" if line[0] != "@" else "  ..." for line in lines)]
@@ -34,13 +37,19 @@ def changed(change: Data) -> list[str]:
     return [f"{field} {value(old)} to {value(new)}"]
 
 
+def listed(changes: Iterable[Data]) -> Iterator[str]:
+    for change in changes:
+        first, *rest = changed(change)
+        yield from (first, *(f"    {line}" for line in rest))
+
+
 def kept(change: Data) -> list[str]:
     old = "empty" if "old" not in change else value(change["old"])
     return [f"{change['field']} stays {old}, though the templates give {value(change.get('new'))}"]
 
 
 def grouped(entries: Iterable[tuple[Data, str, list[str]]]) -> Iterator[str]:
-    """Each entry is an object, a topic such as a field, and the lines that say what there is to say of it."""
+    """Yield one line for the objects that are alike. An entry is an object, a topic such as a field, and its lines."""
     topics: defaultdict[tuple[str, str], defaultdict[tuple[str, ...], list[str]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -49,10 +58,10 @@ def grouped(entries: Iterable[tuple[Data, str, list[str]]]) -> Iterator[str]:
     for kind, topic in sorted(topics, key=lambda key: (key[0] != "tenant", key[1])):
         variants = sorted(topics[kind, topic].items(), key=lambda item: (-len(item[1]), item[0]))
         for (first, *rest), ids in variants[:_VARIANTS_SHOWN]:
-            yield f"{batch.counted(len(ids), kind)}: {first}  ({_some(ids)})"
+            yield f"{words.counted(len(ids), kind)}: {first}  ({_some(ids)})"
             yield from (f"    {line}" for line in rest)
         if others := [name for _, ids in variants[_VARIANTS_SHOWN:] for name in ids]:
-            yield f"{batch.counted(len(others), kind)} more: {topic}, in other ways  ({_some(others)})"
+            yield f"{words.counted(len(others), kind)} more: {topic}, in other ways  ({_some(others)})"
 
 
 def by_field(objects: Iterable[Data], key: str, wording: Callable[[Data], list[str]]) -> Iterator[str]:
@@ -60,21 +69,19 @@ def by_field(objects: Iterable[Data], key: str, wording: Callable[[Data], list[s
 
 
 def section(title: str, lines: Iterable[str], colour: str | None = None) -> None:
-    """Prints nothing if there are no lines."""
+    """Print the lines under a title, or nothing if there are none."""
     for number, line in enumerate(lines):
         if number == 0:
-            batch.say(title, colour, bold=True)
-        batch.say(f"  {line}", {"    -": "red", "    +": "green"}.get(line[:5]))
+            printing.say(title, colour, bold=True)
+        printing.say(f"  {line}", {"    -": "red", "    +": "green"}.get(line[:5]))
 
 
 def of_one(described: Data) -> Iterator[str]:
-    """All that there is to say of one object."""
+    """Yield all that there is to say of one object."""
     yield from described["reasons"]
     if moved := described.get("movesTo"):
         yield move(described["templates"], moved)
-    for change in described["changes"]:
-        first, *rest = changed(change)
-        yield from (first, *(f"    {line}" for line in rest))
+    yield from listed(described["changes"])
     yield from (adopted(field) for field in described.get("adopted", ()))
     yield from (f"held: {kept(change)[0]}" for change in described["held"])
     yield from (f"override: {kept(change)[0]}" for change in described["overrides"])
@@ -100,7 +107,7 @@ def adopted(field: str) -> str:
 
 
 def say_what_stays(objects: list[Data]) -> None:
-    """The sections that `status` and `rollout` have in common."""
+    """Print the sections that `status` and `rollout` have in common."""
     held = by_field(objects, "held", kept)
     section("Held, because the operator would make another repository:", held, "yellow")
     section("Overrides, which `rollout --reset FIELD` hands back:", by_field(objects, "overrides", kept))

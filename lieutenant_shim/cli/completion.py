@@ -1,4 +1,4 @@
-"""`lieutenant-shim completion`."""
+"""This is the command `lieutenant-shim completion`."""
 
 import click
 from click import shell_completion

@@ -1,4 +1,4 @@
-"""`lieutenant-shim crds`."""
+"""This is the command `lieutenant-shim crds`."""
 
 import click
 import yaml

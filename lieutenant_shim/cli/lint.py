@@ -9,11 +9,12 @@ import click
 from lieutenant_shim import lint as checks
 from lieutenant_shim.cli import options, sources, terminal
 from lieutenant_shim.lint import kustomizations
+from lieutenant_shim.model import words
 
 
 @click.command(cls=options.Command)
 @sources.arguments
-@click.option("-o", "--output", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@options.output
 def lint(paths: tuple[str, ...], files: tuple[str, ...], templates: str | None, output: str) -> None:
     """Check templates, tenants, clusters and TemplateTests, offline.
 
@@ -36,6 +37,6 @@ def lint(paths: tuple[str, ...], files: tuple[str, ...], templates: str | None, 
     if not documents and not findings:
         raise click.ClickException("there is no manifest to check; in a folder, .yaml, .yml and .json files count")
     if output == "text":
-        tally = ", ".join(terminal.count(counts[severity], severity) for severity in ("error", "warning", "note"))
-        click.echo(f"Checked {terminal.count(checked, 'manifest')}: {tally}.", err=True)
+        tally = ", ".join(words.counted(counts[severity], severity) for severity in ("error", "warning", "note"))
+        click.echo(f"Checked {words.counted(checked, 'manifest')}: {tally}.", err=True)
     raise click.exceptions.Exit(1 if counts["error"] else 0)

@@ -1,12 +1,12 @@
-"""`lieutenant-shim migrate`."""
+"""This is the command `lieutenant-shim migrate`."""
 
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from lieutenant_shim.cli import import_, options, stores
-from lieutenant_shim.fleet import backup
+from lieutenant_shim.cli import import_, options, printing, stores
+from lieutenant_shim.fleet import backup, restore
 from lieutenant_shim.fleet.selection import Selection
 
 
@@ -19,7 +19,7 @@ def migrate(apply: bool, **flags: Any) -> None:
 
     It is `export` from the one and `import` into the other, so nothing is overwritten.
     """
-    target = options.settings(**flags)
-    with stores.opened(replace(target, store="embedded")) as source:
-        manifests = backup.export(source, Selection(), stores.warn)
-    import_.run(manifests, target, apply=apply)
+    target, warn = options.settings(**flags), options.warner()
+    saved = backup.export(stores.opened(replace(target, store="embedded")), Selection(), warn)
+    restored = restore.run(stores.opened(target), saved, restore.Request(Selection(), apply), warn, printing.track)
+    import_.report(restored, target, apply=apply)

@@ -1,7 +1,10 @@
-"""What the commands share: the flags that choose a store, and how a failure is shown."""
+"""This module has what all commands share: the flags that choose a store, and how a failure is shown."""
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +22,7 @@ CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 
 
 class Command(click.Command):
-    """Shows a bad value, or any failure of ours, as one line without usage or traceback."""
+    """A Command shows a bad value, or any failure of ours, as one line without usage or traceback."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -39,13 +42,13 @@ class _UsageLine(click.ClickException):
 
 
 def setting(flag: str, **attributes: Any) -> Callable[[F], F]:
-    """A flag that is also a variable: `--data-dir` is SHIM_DATA_DIR."""
+    """Add a flag that is also a variable, as `--data-dir` is SHIM_DATA_DIR."""
     variable = "SHIM_" + flag.removeprefix("--").replace("-", "_").upper()
     return click.option(flag, envvar=variable, show_envvar=True, **attributes)
 
 
 class Port(click.IntRange):
-    """A Service called `shim` sets SHIM_PORT to `tcp://...` in every pod beside it. That counts as unset."""
+    """A Port takes `tcp://...` for unset, since a Service called `shim` sets SHIM_PORT so in every pod beside it."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if param and str(value).startswith(("tcp://", "udp://", "sctp://")):
@@ -63,8 +66,8 @@ def data_dir(command: F) -> F:
 
 
 def kubernetes(command: F) -> F:
-    """Adds --kubeconfig, --context and -n. Pass their values to `settings`."""
-    command = namespace(command)
+    """Add --kubeconfig, --context and -n, whose values are for `settings`."""
+    command = namespace(command, "", "that of the kubeconfig's context, or else default")
     command = click.option("--context", default="", metavar="NAME", help="The kubeconfig's context to use.")(command)
     return click.option(
         "--kubeconfig",
@@ -73,22 +76,26 @@ def kubernetes(command: F) -> F:
     )(command)
 
 
-def namespace(command: F) -> F:
+def namespace(command: F, default: str = "default", described: str = "default") -> F:
     return click.option(
         "-n",
         "--namespace",
         envvar="NAMESPACE",
         show_envvar=True,
-        default="default",
-        show_default=True,
+        default=default,
         metavar="NAME",
-        callback=lambda _context, _flag, name: name.strip() or "default",
-        help="Where tenants, clusters and templates live.",
+        callback=lambda _context, _flag, name: name.strip() or default,
+        help=f"Where tenants, clusters and templates live. Default: {described}.",
     )(command)
 
 
+def output(command: F) -> F:
+    choice = click.Choice(["text", "json"], case_sensitive=False)
+    return click.option("-o", "--output", type=choice, default="text", help="Default: text.")(command)
+
+
 def store(command: F) -> F:
-    """Adds --store, --data-dir, --templates and the flags of `kubernetes`. Pass their values to `settings`."""
+    """Add --store, --data-dir, --templates and the flags of `kubernetes`, whose values are for `settings`."""
     command = setting(
         "--templates",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -102,7 +109,7 @@ def store(command: F) -> F:
 
 
 def settings(**flags: Any) -> Settings:
-    """The settings for a command's flags. Without --store among them, the store is Kubernetes."""
+    """Return the settings for a command's flags. Without --store among them, the store is Kubernetes."""
     if "store" in flags:
         flags["store"] = _choose_store(flags["store"])
     chosen = Settings(**flags)
@@ -113,7 +120,16 @@ def settings(**flags: Any) -> Settings:
         )
     if chosen.api_secret_ref_name and not names.DNS_NAME.fullmatch(chosen.api_secret_ref_name):
         raise errors.BadSetting(f"DEFAULT_API_SECRET_REF_NAME: {chosen.api_secret_ref_name!r} cannot name a Secret")
-    return chosen
+    return replace(chosen, namespace=chosen.namespace or _namespace_of_context(chosen) or "default")
+
+
+def _namespace_of_context(chosen: Settings) -> str:
+    if chosen.store == "kubernetes":
+        from lieutenant_shim.kube import kubeconfig  # Only here, since the embedded store needs none of it.
+
+        with suppress(errors.BadSetting):  # Connecting says what is wrong with it.
+            return kubeconfig.load(chosen).namespace
+    return ""
 
 
 def _choose_store(named: str | None) -> str:
@@ -132,5 +148,10 @@ def _typed(parameter: str) -> bool:
 
 
 def tell(line: str) -> None:
-    """On standard error, so that a command's output can be piped."""
+    """Print a line on standard error, so that a command's output can be piped."""
     click.echo(logs.printable(line), err=True)
+
+
+def warner() -> Callable[[str], None]:
+    """Return a function that prints each warning once, though many objects may cause it."""
+    return cache(lambda warning: tell(f"Warning: {warning}"))

@@ -1,4 +1,4 @@
-"""`lieutenant-shim render`."""
+"""This is the command `lieutenant-shim render`."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,6 @@ from lieutenant_shim.lint.preview import Preview, PreviewResult
 from lieutenant_shim.model import names, resources, template_tests
 from lieutenant_shim.model.paths import dotted, remove
 from lieutenant_shim.settings import Settings
-from lieutenant_shim.templating import provenance
 from lieutenant_shim.yamlfiles import writing
 
 
@@ -57,7 +56,7 @@ def render(
     preview = Preview(documents, Settings(namespace=namespace))
     _report(finding for finding in preview.findings if explain or finding.severity != "note")
     for result in preview.results if no_sources else ():
-        remove(result.manifest, provenance.ANNOTATION)
+        remove(result.manifest, ("metadata", "annotations", names.SOURCES))
     if output == "json":
         _print_json(preview.results, explain)
     else:
@@ -78,7 +77,7 @@ def _yaml(result: PreviewResult, explain: bool) -> str:
 
 
 def _print_json(results: Sequence[PreviewResult], explain: bool) -> None:
-    """JSON has no comments, so the explanation goes to standard error."""
+    """Print the results as one List. JSON has no comments, so the explanation goes to standard error."""
     for result in results if explain else ():
         for path, origin in result.origins.items():
             line = f"{names.describe(result.manifest)}: {dotted(path)}: from {origin}"

@@ -1,4 +1,4 @@
-"""`lieutenant-shim rollout`."""
+"""This is the command `lieutenant-shim rollout`."""
 
 import sys
 from collections import Counter
@@ -7,18 +7,16 @@ from typing import Any
 
 import click
 
-from lieutenant_shim.cli import batch, changes, options
-from lieutenant_shim.fleet import status
-from lieutenant_shim.fleet.plan import Request, RolloutPlan
-from lieutenant_shim.fleet.rollout import OUTCOMES, RolloutResult, Writer, stage
+from lieutenant_shim.cli import changes, options, printing, selecting, stores
+from lieutenant_shim.fleet.plan import Request
+from lieutenant_shim.fleet.rollout import run
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.fleet.status import Data
-from lieutenant_shim.model import paths
-from lieutenant_shim.templating.library import Library
+from lieutenant_shim.model import words
 
 
 @click.command(cls=options.Command)
-@batch.selecting
+@selecting.flags
 @click.option("--apply", is_flag=True, help="Write the changes.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Change at most N objects. Run again for the next.")
 @click.option("--with-tenants", is_flag=True, help="Also change the tenants of the selected clusters.")
@@ -26,7 +24,7 @@ from lieutenant_shim.templating.library import Library
 @click.option("--reset", multiple=True, metavar="FIELD", help="Hand a field such as spec.facts.sla back to templates.")
 @click.option("--adopt", is_flag=True, help="Take over unrecorded fields that equal what the templates give.")
 @click.option("--each", is_flag=True, help="Show the changes of every object, and do not group them.")
-@batch.output
+@options.output
 @options.store
 def rollout(
     chosen: Selection,
@@ -47,39 +45,19 @@ def rollout(
     """
     if to and not chosen.templates:
         raise click.UsageError("--to needs --template, which names the template to leave")
-    request = Request(chosen, adopt, reset, batch.names_in(to), "follow" if with_tenants else "stay")
-    with batch.fleet(flags, apply=apply) as (store, library, settings):
-        plan = RolloutPlan(store, library, settings, request)
-        results = stage((step for step, _ in batch.track(plan.steps(), "Reading")), limit)
-        if not results:
-            batch.check_not_empty(store, settings)
-        if apply:
-            results = list(map(Writer(store, plan).write, batch.track(results, "Writing")))
-
-    objects = [_describe(result, library) for result in results]
-    counts = Counter(result.outcome for result in results)
+    request = Request(chosen, adopt, reset, selecting.names_in(to), "follow" if with_tenants else "stay")
+    store, settings, local = stores.with_templates(flags, apply=apply)
+    report = run(store, settings, request, apply=apply, limit=limit, templates=local, track=printing.track)
     if output == "json":
-        totals = {outcome: counts[outcome] for outcome in OUTCOMES}
-        batch.say_json({"applied": apply, "selected": len(objects), **totals, "objects": objects})
+        printing.say_json(report)
     else:
-        _say_each(objects) if each else _say_grouped(objects, apply)
-        done = f"{counts['changed']} {'changed' if apply else 'to change'}, {counts['unchanged']} unchanged"
-        skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
-        batch.say(f"{done}{skipped}, {counts['failed']} failed.", bold=True)
-        local = settings.store == "kubernetes" and bool(flags["templates"])
-        for note in _notes(objects, apply, local):
-            batch.say(note)
-    sys.exit(1 if counts["failed"] else 0)
-
-
-def _describe(result: RolloutResult, library: Library) -> Data:
-    step = result.step
-    return status.describe(step, library) | {
-        "outcome": result.outcome,
-        "movesTo": step.moves_to or [],
-        "adopted": [paths.dotted(path) for path in step.adopted],
-        "needsTenant": step.needs_tenant,
-    }
+        _say_each(report["objects"]) if each else _say_grouped(report["objects"], apply)
+        done = f"{report['changed']} {'changed' if apply else 'to change'}, {report['unchanged']} unchanged"
+        skipped = f", {report['skipped']} skipped" if report["skipped"] else ""
+        printing.say(f"{done}{skipped}, {report['failed']} failed.", bold=True)
+        for note in _notes(report["objects"], apply, local is not None):
+            printing.say(note)
+    sys.exit(1 if report["failed"] else 0)
 
 
 def _say_grouped(objects: list[Data], apply: bool) -> None:
@@ -92,7 +70,7 @@ def _say_grouped(objects: list[Data], apply: bool) -> None:
     for each in objects:
         if each["outcome"] in ("skipped", "failed"):
             line = f"{each['kind']} {each['id']} {each['outcome']}: {'; '.join(each['reasons'])}"
-            batch.say(line, "red" if each["outcome"] == "failed" else None)
+            printing.say(line, "red" if each["outcome"] == "failed" else None)
 
 
 def _say_each(objects: list[Data]) -> None:
@@ -110,7 +88,7 @@ def _notes(objects: list[Data], apply: bool, local: bool) -> Iterator[str]:
         yield f"{outcomes['remaining']} more {'remain' if outcomes['remaining'] > 1 else 'remains'} for a later run."
     if waiting := sum(each["needsTenant"] for each in objects):
         yield (
-            f"For {batch.counted(waiting, 'cluster')}, more changes come through a tenant that is not selected: "
+            f"For {words.counted(waiting, 'cluster')}, more changes come through a tenant that is not selected: "
             "add --with-tenants."
         )
     if outcomes["changed"] and not apply:

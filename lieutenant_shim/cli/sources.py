@@ -1,4 +1,4 @@
-"""The arguments that `render`, `lint` and `test` share: which files to read, and how to print."""
+"""This module reads the files that `render`, `lint` and `test` are given."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -17,7 +17,7 @@ _SOURCE = click.Path(exists=True, allow_dash=True)
 
 
 def arguments(command: F) -> F:
-    """Adds `paths`, `files` and `templates`. Pass their values to `load`."""
+    """Add the arguments `paths`, `files` and `templates`, whose values are for `load`."""
     command = click.option(
         "--templates",
         type=click.Path(exists=True),
@@ -31,7 +31,7 @@ def arguments(command: F) -> F:
 
 
 def load(paths: Sequence[str], templates: str | None) -> tuple[list[Document], list[Finding]]:
-    """The manifests, and a finding for each file that cannot be read."""
+    """Return the manifests, and a finding for each file that cannot be read."""
     if not paths:
         raise click.UsageError("give a file, a folder, or - for standard input")
     given = yamlfiles.expand(paths)
@@ -48,13 +48,13 @@ def load(paths: Sequence[str], templates: str | None) -> tuple[list[Document], l
 
 
 def faults(documents: Sequence[Document]) -> Iterable[Finding]:
-    """What stands in the way of filling. Text that kubectl would misread does not, as we read it as typed."""
+    """Return what stands in the way of filling. Text that kubectl would misread only warns, as we read it as typed."""
     findings = fields.check(documents)
     return (each._replace(severity="warning") if each.rule in fields.KUBECTL_RULES else each for each in findings)
 
 
 def _counts(document: Document, folder: Path) -> bool:
-    """The library's subfolders hold ResourceTemplates that are installed only on request."""
+    """Say whether a document belongs to the library, whose subfolders' ResourceTemplates are optional."""
     if document.kind == resources.TEMPLATE.kind:
         return folder in (Path(document.file), Path(document.file).parent)
     return document.kind == names.TENANT_TEMPLATE.kind

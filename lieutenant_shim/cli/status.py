@@ -1,16 +1,17 @@
-"""`lieutenant-shim status`."""
+"""This is the command `lieutenant-shim status`."""
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
-from lieutenant_shim.cli import batch, changes, options
+from lieutenant_shim.cli import changes, options, printing, selecting, stores
+from lieutenant_shim.fleet.libraries import read_library
 from lieutenant_shim.fleet.plan import STATES
-from lieutenant_shim.fleet.selection import Selection
+from lieutenant_shim.fleet.selection import Selection, check_not_empty
 from lieutenant_shim.fleet.status import Data, Status, order
+from lieutenant_shim.templating.library import Library
 
 _COLUMNS = ("tenants", "clusters", *STATES)
 _COLOURS = {"current": "green", "behind": "yellow", "waiting": "yellow", "invalid": "red"}
@@ -19,10 +20,10 @@ _VALUE_WIDTH = 48
 
 
 @click.command(cls=options.Command)
-@batch.selecting
+@selecting.flags
 @click.option("--check", is_flag=True, help="Exit with 1 unless all the selected objects are current.")
 @click.option("--each", is_flag=True, help="Show every object, with the source of each field.")
-@batch.output
+@options.output
 @options.store
 def status(chosen: Selection, check: bool, each: bool, output: str, **flags: Any) -> None:
     """Show who uses each template, and which tenants and clusters need attention.
@@ -30,19 +31,19 @@ def status(chosen: Selection, check: bool, each: bool, output: str, **flags: Any
     If one object is selected, it shows where each of its fields came from. On Kubernetes, --templates compares the
     fleet with a local folder.
     """
-    with batch.fleet(flags) as (store, library, settings):
-        found = Status(store, library, settings, chosen)
-        objects = sorted(batch.track(found.objects(all_fields=each), "Reading"), key=order)
-        if not objects:
-            batch.check_not_empty(store, settings)
+    store, settings, local = stores.with_templates(flags)
+    found = Status(store, read_library(store) if local is None else Library.of(local), settings, chosen)
+    objects = sorted(printing.track(found.objects(all_fields=each), "Reading"), key=order)
+    if not objects:
+        check_not_empty(store, settings.namespace)
     states = Counter(described["state"] for described in objects)
     if output == "json":
-        batch.say_json({"templates": found.templates(), "objects": objects})
+        printing.say_json({"templates": found.templates(), "objects": objects})
     else:
         if len(objects) != 1:
             _say_templates(found.templates())
         _say_each(objects) if each or len(objects) == 1 else _say_attention(objects)
-        batch.say(", ".join(f"{states[state]} {state}" for state in STATES) + ".", bold=True)
+        printing.say(", ".join(f"{states[state]} {state}" for state in STATES) + ".", bold=True)
     sys.exit(1 if check and states["current"] < len(objects) else 0)
 
 
@@ -51,9 +52,9 @@ def _say_templates(templates: list[Data]) -> None:
     for row in templates:
         note = "missing" if row["missing"] else row["deprecated"] and f"deprecated: {row['deprecated']}"
         rows.append([row["name"], *(str(row[column]) for column in _COLUMNS), note])
-    for number, line in enumerate(_aligned(rows)):
-        batch.say(line, bold=number == 0)
-    batch.say()
+    for number, line in enumerate(printing.aligned(rows)):
+        printing.say(line, bold=number == 0)
+    printing.say()
 
 
 def _say_attention(objects: list[Data]) -> None:
@@ -70,14 +71,14 @@ def _say_each(objects: list[Data]) -> None:
     for described in objects:
         named = f" (templates: {', '.join(described['templates'])})" if described["templates"] else ""
         title = f"{described['kind']} {described['id']} is {described['state']}{named}"
-        batch.say(title, _COLOURS[described["state"]], bold=True)
+        printing.say(title, _COLOURS[described["state"]], bold=True)
         for line in changes.of_one(described):
-            batch.say(f"  {line}")
-        batch.say()
+            printing.say(f"  {line}")
+        printing.say()
         rows = [[field["field"], _short(field.get("value")), _source(field)] for field in described["fields"]]
-        for line in _aligned([["FIELD", "VALUE", "SOURCE"], *rows]):
-            batch.say(f"  {line}")
-        batch.say()
+        for line in printing.aligned([["FIELD", "VALUE", "SOURCE"], *rows]):
+            printing.say(f"  {line}")
+        printing.say()
 
 
 def _source(field: Data) -> str:
@@ -91,8 +92,3 @@ def _source(field: Data) -> str:
 def _short(value: Any) -> str:
     text = changes.value(value)
     return text if len(text) <= _VALUE_WIDTH else f"{text[: _VALUE_WIDTH - 3]}..."
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

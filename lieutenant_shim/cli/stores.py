@@ -1,34 +1,69 @@
-"""How a command opens its store: it says which one, before anything can be written to the wrong one."""
+"""This module opens a command's store, and says which one before anything can be written to the wrong one."""
 
+import gc
 import os
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from lieutenant_shim import errors, store
 from lieutenant_shim.cli import options
 from lieutenant_shim.kube import kubeconfig
 from lieutenant_shim.kube.client import Client
+from lieutenant_shim.model import Manifest
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.embedded import folder
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 
 
-@contextmanager
-def opened(settings: Settings) -> Iterator[store.Store]:
+def opened(settings: Settings) -> store.Store:
     """Open the store as the user's own identity."""
     backend = kubernetes(settings, options.tell) if settings.store == "kubernetes" else _embedded(settings)
-    yield backend.as_service()
+    gc.freeze()  # The modules stay for good, so the collector need not walk them again.
+    return backend.as_service()
 
 
-def warn(warning: str) -> None:
-    options.tell(f"Warning: {warning}")
+def with_templates(
+    flags: dict[str, Any], *, apply: bool = False
+) -> tuple[store.Store, Settings, list[Manifest] | None]:
+    """Open the store, and on Kubernetes also return the templates of --templates, which stand in for its own."""
+    local, settings = flags["templates"], options.settings(**flags | {"templates": None})
+    if settings.store == "embedded" or not local:
+        settings = replace(settings, templates=local)
+        return opened(settings), settings, None
+    if apply:
+        raise errors.BadSetting(
+            "--templates (SHIM_TEMPLATES) only previews on Kubernetes: apply the templates with kubectl, "
+            "and then run rollout --apply without it"
+        )
+    from lieutenant_shim import yamlfiles  # Only here, since loading it is a good part of a short run.
+
+    found = opened(settings)
+    options.tell(f"Using the templates in {local}, and not those on the server.")
+    return found, settings, yamlfiles.load_templates(local)
+
+
+@contextmanager
+def created_if_absent(settings: Settings, *, for_good: bool) -> Iterator[store.Store]:
+    """Open the store, and first make an embedded one if there is none. A preview leaves no store behind."""
+    if settings.store == "kubernetes" or (settings.data_dir / folder.DATABASE).exists():
+        yield opened(settings)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        target = settings if for_good else replace(settings, data_dir=Path(scratch))
+        options.tell(f"There is no embedded store in {settings.data_dir} yet: --apply creates it.")
+        with folder.claimed(target.data_dir):
+            store.connect(target, serving=True)
+        yield opened(target)
 
 
 def kubernetes(settings: Settings, tell: Callable[[str], object]) -> KubernetesBackend:
-    """Connect, and `tell` where to. A server passes its logger's method."""
+    """Connect to Kubernetes, and `tell` where to. A server passes its logger's method."""
     backend = KubernetesBackend(settings)
     introduce(backend, settings, tell)
     return backend
@@ -38,8 +73,6 @@ def introduce(backend: KubernetesBackend, settings: Settings, tell: Callable[[st
     connection, namespace = backend.client.connection, settings.namespace
     _check_namespace(backend.client, namespace)
     tell(f"Using the namespace {namespace} on {connection.server}.")
-    if connection.namespace not in ("", namespace) and not _namespace_given():
-        tell(f"Warning: the context names the namespace {connection.namespace}. For that one, add -n.")
     if kubeconfig.source(settings) == kubeconfig.POD and os.access(os.path.expanduser(kubeconfig.HOME), os.R_OK):  # noqa: PTH111
         tell(f"Warning: this is the pod's own cluster. To use {kubeconfig.HOME} as kubectl does, add --kubeconfig.")
 
@@ -54,11 +87,6 @@ def _check_namespace(client: Client, namespace: str) -> None:
         if error.details:
             raise errors.BadSetting(f"-n or NAMESPACE: there is no namespace {namespace} on {server}") from error
         raise errors.BadSetting(f"{server} does not answer as a Kubernetes API server") from error
-
-
-def _namespace_given() -> bool:
-    source = click.get_current_context().get_parameter_source("namespace")
-    return source is ParameterSource.COMMANDLINE or bool(os.environ.get("NAMESPACE", "").strip())
 
 
 def _embedded(settings: Settings) -> store.Backend:

@@ -1,4 +1,4 @@
-"""Shows findings and documents: coloured in a terminal, plain in a pipe, and users' text only ever as text."""
+"""This module shows findings and documents, coloured in a terminal and plain in a pipe. Users' text stays text."""
 
 import click
 from rich.console import Console
@@ -13,7 +13,7 @@ _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 
 
 def show(finding: Finding, *, stderr: bool = False) -> None:
-    """In the form that editors and CI systems know from compilers."""
+    """Print a finding in the form that editors and CI systems know from compilers."""
     line = Text.assemble(
         (printable(f"{finding.file}:{finding.line}:{finding.column}: "), "bold"),
         (f"{finding.severity}: ", _STYLES[finding.severity]),
@@ -26,10 +26,6 @@ def show(finding: Finding, *, stderr: bool = False) -> None:
 def show_verdict(name: str, *, passed: bool) -> None:
     verdict = ("ok    ", "green") if passed else ("FAIL  ", _STYLES["error"])
     Console(soft_wrap=True).print(Text.assemble(verdict, printable(name)))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def show_document(text: str, language: str) -> None:

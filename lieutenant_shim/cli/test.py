@@ -7,14 +7,14 @@ import click
 
 from lieutenant_shim.cli import options, sources, terminal
 from lieutenant_shim.lint import testing
-from lieutenant_shim.model import names, resources, template_tests
+from lieutenant_shim.model import names, resources, template_tests, words
 from lieutenant_shim.settings import Settings
 
 
 @click.command(cls=options.Command)
 @sources.arguments
 @options.namespace
-@click.option("-o", "--output", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@options.output
 def test(paths: tuple[str, ...], files: tuple[str, ...], templates: str | None, namespace: str, output: str) -> None:
     """Run the TemplateTests among the files against the templates among them, offline.
 
@@ -42,7 +42,7 @@ def test(paths: tuple[str, ...], files: tuple[str, ...], templates: str | None, 
     if not tests:
         raise click.ClickException("there is no TemplateTest among the files")
     if output == "text":
-        click.echo(f"Ran {terminal.count(len(tests), 'test')}: {len(tests) - failed} passed, {failed} failed.")
+        click.echo(f"Ran {words.counted(len(tests), 'test')}: {len(tests) - failed} passed, {failed} failed.")
     raise click.exceptions.Exit(1 if failed else 0)
 
 

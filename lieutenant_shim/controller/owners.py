@@ -8,7 +8,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.controller.cache import Cache, Owner
 from lieutenant_shim.controller.events import Events
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
-from lieutenant_shim.fleet import commit, restore, tokens
+from lieutenant_shim.fleet import commit, tokens
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
 from lieutenant_shim.settings import Settings
@@ -83,7 +83,7 @@ class Owners:
             fields = ", ".join(paths.dotted(change.path) for change in done.changes)
             self._events.record_once(stored, "Updated", f"{what}: {fields}")
         # A template may set the token's lifetime, so the token waits with the cluster. An import brings its own.
-        has_token = paths.get(stored, "status", "bootstrapToken") or names.annotation(stored, restore.UNFINISHED)
+        has_token = paths.get(stored, "status", "bootstrapToken") or names.annotation(stored, names.IMPORTING)
         if stored["kind"] == "Cluster" and _is_filled(done) and not has_token:
             token = {"status": {"bootstrapToken": tokens.new(stored)}}
             commit.update(self._author, stored, paths.patched(stored, token))

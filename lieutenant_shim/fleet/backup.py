@@ -1,44 +1,129 @@
-"""Takes templates, tenants and clusters out of a store, in a form that any store can take in again."""
+"""This module takes templates, tenants and clusters out of a store, and writes and reads them as a file."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 
-from lieutenant_shim.fleet import selection, tokens
+import orjson
+
+from lieutenant_shim import errors
+from lieutenant_shim.fleet import progress, selection, tokens
 from lieutenant_shim.fleet.libraries import read_library
-from lieutenant_shim.fleet.selection import Matcher, Selection
+from lieutenant_shim.fleet.selection import Matcher, Selection, Source
 from lieutenant_shim.kube import encoding
 from lieutenant_shim.model import Manifest, names, paths, validation
+from lieutenant_shim.model.names import Kind
+from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
+from lieutenant_shim.templating.library import Library
+from lieutenant_shim.yamlfiles import documents, loading, schema, writing
+from lieutenant_shim.yamlfiles.text import Text
 
 KINDS = {kind.kind: kind for kind in (names.TENANT_TEMPLATE, names.TENANT, names.CLUSTER)}
-"""Each after what it refers to."""
+"""Each comes after what it refers to."""
+
+Warn = Callable[[str], object]
+
+# Both marks are part of a stored format. They are comments, so that any program can read the file.
+_START = "# lieutenant-shim backup:"
+_END = "# end of the backup"
+_MARKS = re.compile(rf"^(?:(?P<start>{_START})|{_END}[^\S\n]*$)", re.MULTILINE)
 
 
-def export(store: Store, chosen: Selection, warn: Callable[[str], object]) -> list[Manifest]:
+class Backup:
+    """A Backup holds portable manifests as JSON, since decoded they would take ten times the memory."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, dict[str, bytes]] = {kind: {} for kind in KINDS}
+
+    def add(self, manifest: Manifest) -> None:
+        encoded = orjson.dumps(portable(manifest))
+        self._kept[manifest["kind"]][names.name_of(manifest)] = bytes(memoryview(encoded))  # That has room to spare.
+
+    def ids(self, kind: Kind) -> Iterable[str]:
+        return self._kept[kind.kind].keys()
+
+    def counts(self) -> dict[str, int]:
+        return {kind: len(kept) for kind, kept in self._kept.items()}
+
+    def get_by_listing(self, kind: Kind, name: str) -> Manifest | None:
+        found: Manifest | None = orjson.loads(self._kept[kind.kind].get(name, b"null"))
+        return found
+
+    def scan(self, kind: Kind, *, tenant: str = "") -> Iterator[Manifest]:
+        for _, encoded in sorted(self._kept[kind.kind].items()):
+            manifest = orjson.loads(encoded)
+            if tenant in ("", paths.get(manifest, "spec", "tenantRef", "name")):
+                yield manifest
+
+    def __iter__(self) -> Iterator[Manifest]:
+        return (manifest for kind in KINDS.values() for manifest in self.scan(kind))
+
+    def __len__(self) -> int:
+        return sum(self.counts().values())
+
+
+def export(store: Store, chosen: Selection, warn: Warn) -> Backup:
     """Return the selected objects with the templates that they use, or else everything."""
-    library, chosen = read_library(store), selection.resolve(store, chosen)
-    matcher, used = Matcher(chosen, library), set[str]()
-    manifests = []
-    for manifest, traits, selected in selection.scan(store, chosen, matcher):
+    return _select(store, read_library(store), chosen, warn)
+
+
+def narrowed(saved: Backup, chosen: Selection, warn: Warn) -> Backup:
+    """Return what `export` would have given for this selection."""
+    return _select(saved, Library.of(saved.scan(names.TENANT_TEMPLATE)), chosen, warn) if chosen else saved
+
+
+def _select(source: Source, library: Library, chosen: Selection, warn: Warn) -> Backup:
+    chosen = selection.resolve(source, chosen)
+    matcher, used, saved = Matcher(chosen, library), set[str](), Backup()
+    for manifest, traits, selected in selection.scan(source, chosen, matcher):
         if selected and paths.get(manifest, "metadata", "deletionTimestamp"):
             warn(f"{names.describe(manifest)} is being deleted, and is left out")
         elif selected:
-            manifests.append(portable(manifest))
+            saved.add(manifest)
             if isinstance(manifest, encoding.Pruned):
                 warn(f"{names.describe(manifest)}: {manifest.reason}")
             used |= matcher.uses(traits)
     used = library.ancestry(sorted(used))
-    manifests += (portable(template) for name, template in library.items() if not chosen or name in used)
-    return in_order(manifests)
+    for name, template in library.items():
+        if not chosen or name in used:
+            saved.add(template)
+    return saved
 
 
-def in_order(manifests: Iterable[Manifest]) -> list[Manifest]:
-    return sorted(manifests, key=lambda manifest: (list(KINDS).index(manifest["kind"]), names.name_of(manifest)))
+def dump(saved: Backup, track: progress.Track = progress.silently) -> Iterator[str]:
+    """Yield the text of a backup piece by piece. Its first line announces its last, so that a cut shows."""
+    if not saved:
+        raise errors.NotFound("there is nothing to export")
+    yield f'{_START} it is whole only if it ends with the line "{_END}"\n'
+    yield from (f"---\n{writing.dump(manifest, {}, quick=True)}" for manifest in track(saved, "Writing"))
+    yield f"{_END}\n"
+
+
+def load(files: Iterable[str], warn: Warn) -> Backup:
+    """Read and check backups or other manifests in files, folders and `-`. It raises at the first fault."""
+    saved, seen = Backup(), dict[str, str]()
+    for text in loading.texts(files):
+        _check_whole(text)
+        for document in documents.stream(text):
+            name = names.describe(document.manifest)
+            if document.kind not in KINDS:
+                warn(f"{name} is of another kind, and is left out.")
+                continue
+            schema.check([document])
+            if name in seen:
+                raise document.error(Problem(("metadata", "name"), f"{name} is also in {seen[name]}: keep one"))
+            seen[name] = text.file
+            saved.add(document.manifest)
+    if not saved:
+        raise errors.BadRequest(f"there is no TenantTemplate, Tenant or Cluster in {', '.join(files)}")
+    return saved
 
 
 def portable(manifest: Manifest) -> Manifest:
-    """Without secrets, and without what ties it to one store, such as its UID, owners and finalizers."""
+    """Return a manifest without secrets and without what ties it to one store, such as its UID and finalizers."""
     kind = KINDS[manifest["kind"]]
-    metadata = {key: value for key in ("name", "labels", "annotations") if (value := manifest["metadata"].get(key))}
+    metadata = paths.patched(manifest["metadata"], {"annotations": {names.TAKE_OVER: None, names.IMPORTING: None}})
+    metadata = {key: value for key in ("name", "labels", "annotations") if (value := metadata.get(key))}
     copy = {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, "spec": manifest.get("spec") or {}}
     status = dict(manifest.get("status") or {})
     token, unused = status.pop("bootstrapToken", None), tokens.unused(manifest)
@@ -47,3 +132,14 @@ def portable(manifest: Manifest) -> Manifest:
         status["bootstrapToken"] = {"tokenValid": False, "validUntil": token.get("validUntil")}
     result: Manifest = validation.without_nulls(copy | ({"status": status} if status else {}))
     return result
+
+
+def _check_whole(text: Text) -> None:
+    """Raise unless each backup that starts in the text ends too. Older backups and other files have neither mark."""
+    is_open = False
+    for mark in _MARKS.finditer(text.content):
+        if is_open and mark["start"]:
+            break
+        is_open = bool(mark["start"])
+    if is_open:
+        raise errors.BadRequest(f'{text.file}: this backup was cut short, since it lacks its last line "{_END}"')

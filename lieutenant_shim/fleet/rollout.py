@@ -1,16 +1,20 @@
-"""Writes the plan, one object at a time. Each write carries its own record, so an interrupted run can be run again."""
+"""This module previews or writes a plan. Each write carries its own record, so a run can be taken up again."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import commit
-from lieutenant_shim.fleet.plan import RolloutPlan, RolloutStep, after
+from lieutenant_shim.fleet import commit, progress, selection, status
+from lieutenant_shim.fleet.libraries import read_library
+from lieutenant_shim.fleet.plan import Request, RolloutPlan, RolloutStep, after
 from lieutenant_shim.fleet.selection import Traits
-from lieutenant_shim.model import names
+from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import Problem
+from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
 from lieutenant_shim.store.conflicts import retry_on_conflict
+from lieutenant_shim.templating.library import Library
 
 Result = Literal["changed", "unchanged", "remaining", "skipped", "failed"]
 OUTCOMES: tuple[Result, ...] = ("changed", "unchanged", "remaining", "skipped", "failed")
@@ -22,8 +26,42 @@ class RolloutResult(NamedTuple):
     """In a preview, what it would be."""
 
 
-def stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResult]:
-    """Orders the steps, each tenant just before its clusters, and leaves those past the limit for later."""
+def run(
+    store: Store,
+    settings: Settings,
+    request: Request,
+    *,
+    apply: bool = False,
+    limit: int | None = None,
+    templates: Iterable[Manifest] | None = None,
+    track: progress.Track = progress.silently,
+) -> status.Data:
+    """Return the report of a rollout, which is a preview without `apply`. `templates` stand in for the store's."""
+    library = read_library(store) if templates is None else Library.of(templates)
+    plan = RolloutPlan(store, library, settings, request)
+    results = _stage((step for step, _ in track(plan.steps(), "Reading")), limit)
+    if not results:
+        selection.check_not_empty(store, settings.namespace)
+    if apply:
+        results = list(map(_Writer(store, plan).write, track(results, "Writing")))
+    counts = Counter(result.outcome for result in results)
+    totals: status.Data = {outcome: counts[outcome] for outcome in OUTCOMES}
+    objects = [_describe(result, library) for result in results]
+    return {"applied": apply, "selected": len(objects), **totals, "objects": objects}
+
+
+def _describe(result: RolloutResult, library: Library) -> status.Data:
+    step = result.step
+    return status.describe(step, library) | {
+        "outcome": result.outcome,
+        "movesTo": step.moves_to or [],
+        "adopted": [paths.dotted(path) for path in step.adopted],
+        "needsTenant": step.needs_tenant,
+    }
+
+
+def _stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResult]:
+    """Order the steps, each tenant just before its clusters, and leave those past the limit for later."""
     results, changed = [], 0
     for step in sorted(steps, key=lambda step: (step.tenant, step.kind == names.CLUSTER, step.id)):
         outcome = _outcome(step)
@@ -35,7 +73,7 @@ def stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResult
     return results
 
 
-class Writer:
+class _Writer:
     def __init__(self, store: Store, plan: RolloutPlan) -> None:
         self._store, self._plan = store, plan
         self._failed: set[str] = set()
@@ -68,7 +106,7 @@ class Writer:
 
 
 def _outcome(step: RolloutStep) -> Result:
-    """A tenant may well come later than its cluster, but a missing template is somebody's mistake."""
+    """Return what becomes of a step. A tenant may come later than its cluster, but a missing template is a fault."""
     if step.state == "waiting" and all(problem.code != "unknown-template" for problem in step.problems):
         return "skipped"
     return "failed" if step.blocked else "changed" if step.pending else "unchanged"

@@ -1,11 +1,11 @@
-"""Which tenants and clusters a command or a list is about. It means the same wherever it is used."""
+"""A selection says which tenants and clusters a command or a list is about, and means the same everywhere."""
 
 import sys
 from array import array
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import orjson
 
@@ -17,8 +17,16 @@ from lieutenant_shim.store import Store
 from lieutenant_shim.templating.library import Library, named_by
 
 
+class Source(Protocol):
+    """A Source is a store or a backup, from which objects can be selected."""
+
+    def get_by_listing(self, kind: Kind, name: str) -> Manifest | None: ...
+
+    def scan(self, kind: Kind, *, tenant: str = "") -> Iterator[Manifest]: ...
+
+
 class Traits(NamedTuple):
-    """What a selection looks at. A list keeps this for every object, so it is small."""
+    """Traits are what a selection looks at. A list keeps them for every object, so they are small."""
 
     is_cluster: bool
     id: str
@@ -43,7 +51,7 @@ class Traits(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection:
-    """The ids or names within one field are alternatives. Everything else must all hold."""
+    """A Selection names objects. The ids or names within one field are alternatives, and all else must hold."""
 
     tenants: frozenset[str] = frozenset()
     clusters: frozenset[str] = frozenset()
@@ -52,12 +60,12 @@ class Selection:
     requirements: tuple[labels.Requirement, ...] = ()
 
     def __bool__(self) -> bool:
-        """Whether it narrows anything."""
+        """Say whether the selection narrows anything."""
         return any((self.tenants, self.clusters, self.templates, self.facts, self.requirements))
 
     @property
     def only_tenant(self) -> str:
-        """The tenant to which a store can narrow its list of clusters, or ''."""
+        """Return the tenant to which a store can narrow its list of clusters, or ''."""
         return next(iter(self.tenants)) if len(self.tenants) == 1 and not self.clusters and not self.templates else ""
 
 
@@ -77,8 +85,8 @@ def parse(
     )
 
 
-def resolve(store: Store, selection: Selection) -> Selection:
-    """An id may lack the prefix that it got when its object was created."""
+def resolve(store: Source, selection: Selection) -> Selection:
+    """Return the selection with each id as it is stored, since one may be given without its prefix."""
 
     def stored_as(kind: Kind, given: str) -> str:
         prefixed = ids.prefixed(kind, given)
@@ -97,7 +105,7 @@ def resolve(store: Store, selection: Selection) -> Selection:
 
 
 class Matcher:
-    """Applies a selection to one fleet. Show it the tenants before the clusters."""
+    """A Matcher applies a selection to one fleet. It must see the tenants before the clusters."""
 
     def __init__(self, selection: Selection, library: Library, moved_to: Collection[str] = ()) -> None:
         """In a move, a cluster stays selected after its tenant has `moved_to` other templates, as it must follow."""
@@ -128,14 +136,14 @@ class Matcher:
         return all(requirement.holds(own_labels) for requirement in chosen.requirements)
 
     def uses(self, traits: Traits) -> frozenset[str]:
-        """The templates that it names, those of its tenant, `default`, and the parents of all these."""
+        """Return the templates that an object and its tenant name, `default`, and the parents of all these."""
         named = traits.templates + (self._tenants.get(traits.tenant, ()) if traits.is_cluster else ())
         if named not in self._ancestries:
             self._ancestries[named] = self._library.in_use(named)
         return self._ancestries[named]
 
     def unknown(self, *, tenants: bool = True) -> errors.BadRequest | None:
-        """The error for an id or a template that does not exist, and that no object seen so far names."""
+        """Return the error for an id or a template that does not exist, and that no object seen so far names."""
         chosen, templates = self._selection, self._known["template"].union(*self._ancestries.values())
         for what, wanted, known in (
             ("tenant", chosen.tenants if tenants else frozenset(), self._known["tenant"]),
@@ -147,14 +155,23 @@ class Matcher:
         return None
 
 
-def scan(store: Store, selection: Selection, matcher: Matcher) -> Iterator[tuple[Manifest, Traits, bool]]:
-    """One pass over the fleet, tenants first, that says of each object whether it is selected."""
+def scan(store: Source, selection: Selection, matcher: Matcher) -> Iterator[tuple[Manifest, Traits, bool]]:
+    """Yield each object of the fleet, tenants first, and whether it is selected."""
     for kind, tenant in ((names.TENANT, ""), (names.CLUSTER, selection.only_tenant)):
         for manifest in store.scan(kind, tenant=tenant):
             traits = Traits.of(manifest)
             yield manifest, traits, matcher.selects(traits)
     if error := matcher.unknown():
         raise error
+
+
+def check_not_empty(store: Store, namespace: str) -> None:
+    """Raise if the namespace holds nothing, so that a job which looks in the wrong one does not pass."""
+    kinds = (names.TENANT_TEMPLATE, names.TENANT, names.CLUSTER)
+    if not store.is_local and not any(next(store.scan(kind), None) for kind in kinds):
+        raise errors.NotFound(
+            f"the namespace {namespace} has no tenant, cluster or template: name another with -n or NAMESPACE"
+        )
 
 
 def not_found(what: str, name: str, known: Collection[str]) -> errors.BadRequest:
@@ -165,7 +182,7 @@ def not_found(what: str, name: str, known: Collection[str]) -> errors.BadRequest
 
 
 def _names(given: Iterable[str], what: str) -> frozenset[str]:
-    """An empty one is refused: it is an unset shell variable, and must not select the whole fleet."""
+    """Return the names, and refuse an empty one: an unset shell variable must not select the whole fleet."""
     found = frozenset(name.strip() for name in given)
     if "" in found or any(len(name) > 253 for name in found):
         raise errors.BadRequest(f"the name of a {what} has 1 to 253 characters")

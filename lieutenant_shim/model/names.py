@@ -37,6 +37,7 @@ FOR = "lieutenant-shim.dev/for"
 GROUP = "lieutenant-shim.dev/group"
 MEANT_FOR = "lieutenant-shim.dev/meant-for"
 SOURCES = "lieutenant-shim.dev/sources"
+IMPORTING = "lieutenant-shim.dev/importing"
 TAKE_OVER = "lieutenant-shim.dev/take-over"
 PRUNE = "lieutenant-shim.dev/prune"
 
@@ -45,6 +46,8 @@ PROTECTED = "syn.tools/protected-delete"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 INSTANCE_FACT = "lieutenant-instance"
 DEFAULT_TEMPLATE = "default"
+MANAGER = "lieutenant-shim"
+"""Kubernetes gives our writes this name in managedFields."""
 
 _PART = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 DNS_LABEL = re.compile(rf"(?=.{{1,63}}\Z){_PART}")

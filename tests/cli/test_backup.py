@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from tests.support.commands import run
+from tests.support.commands import as_saved, run
 from tests.support.controller import Controller
 from tests.support.kube import manifest, template
 from tests.support.processes import eventually, shim
@@ -29,7 +29,7 @@ def add_fleet(api):
 def answers(api):
     token = api.kube.plane.admin_token if api.kube else api.token
     found = [api.ok("GET", path, token=token) for path in ("/tenants", "/clusters", "/templates")]
-    return [[{key: value for key, value in item.items() if key != "installURL"} for item in items] for items in found]
+    return [[as_saved(item) for item in items] for items in found]
 
 
 def names_in(text):
@@ -133,7 +133,7 @@ def test_a_backup_of_kubernetes_is_restored_into_a_new_embedded_store(k8s, tmp_p
     [
         ("", "there is no TenantTemplate, Tenant or Cluster in -"),
         ("---\n{apiVersion: syn.tools/v1alpha1, kind: Cluster, metadata: {name: c-a}, spec: {facts: []}}", "<stdin>:5"),
-        ("---\n{apiVersion: syn.tools/v1alpha1, kind: Tenant, metadata: {name: t-a}}", "is also at"),
+        ("---\n{apiVersion: syn.tools/v1alpha1, kind: Tenant, metadata: {name: t-a}}", "Tenant t-a is also in <stdin>"),
     ],
 )
 def test_a_bad_file_is_refused_before_anything_is_written(embedded, text, reason):

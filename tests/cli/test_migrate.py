@@ -1,5 +1,6 @@
 from math import inf
 
+from tests.support.commands import as_saved
 from tests.support.kube import template
 from tests.support.processes import eventually, shim
 from tests.support.proxy import FaultProxy
@@ -21,7 +22,7 @@ def migrate(source, kube, *flags, server=None, status=0):
 
 
 def answers(api, token):
-    return [api.ok("GET", path, token=token) for path in ("/tenants", "/clusters", "/templates")]
+    return [list(map(as_saved, api.ok("GET", path, token=token))) for path in ("/tenants", "/clusters", "/templates")]
 
 
 def test_a_fleet_of_many_pages_gives_the_same_answers_afterwards(kube, tmp_path):

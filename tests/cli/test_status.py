@@ -103,8 +103,8 @@ def test_check_fails_unless_all_that_are_selected_are_current(embedded):
 
 def test_a_value_cannot_drive_the_terminal(embedded):
     embedded.add_templates(DEFAULT, giving("eks", {names.DEPRECATED: "\x1b[2J"}, cloud="aws"))
-    embedded.add_fleet(template="eks", facts={"cloud": "\x1b]0;x\x07\u202e"})
-    for arguments in (["status"], ["status", "--each"], ["rollout"]):
+    embedded.add_fleet(template="eks", facts={"cloud": "\x1b]0;x\x07\u202e\x9b\u2028\x7f"})
+    for arguments in (["status"], ["status", "--each"], ["rollout"], ["status", "-ojson"], ["rollout", "-ojson"]):
         assert run(embedded, *arguments).stdout.replace("\n", "").isprintable()
 
 

@@ -36,12 +36,15 @@ def test_a_namespace_flag_alone_chooses_the_cluster_in_the_home_folder(kube, tmp
     assert "--store kubernetes" in refused.stderr
 
 
-def test_the_contexts_namespace_is_not_used_but_pointed_out(kube):
+def test_the_contexts_namespace_is_used_unless_another_is_named(kube):
     kubeconfig = kube.plane.kubeconfig(namespace=kube.namespace)
-    first, second, *_ = shim("rollout", KUBECONFIG=kubeconfig).stderr.splitlines()
-    assert first.startswith("Using the namespace default on ")
-    assert second.startswith(f"Warning: the context names the namespace {kube.namespace}.")
-    assert "the context" not in shim("rollout", KUBECONFIG=kubeconfig, NAMESPACE="default").stderr
+    kube.apply(manifest("Tenant", "t-acme", {}))
+    assert "t-acme" in shim("export", KUBECONFIG=kubeconfig, NAMESPACE=" ").stdout
+    for flags, variables in ((["-n", "default"], {}), ([], {"NAMESPACE": "default"})):
+        assert shim("status", *flags, KUBECONFIG=kubeconfig, **variables).stderr.startswith(
+            "Using the namespace default "
+        )
+    assert shim("status", KUBECONFIG=kube.plane.kubeconfig()).stderr.startswith("Using the namespace default ")
 
 
 @pytest.mark.parametrize("command", [["rollout", "--apply"], ["serve", "--port=0"]])

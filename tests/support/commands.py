@@ -2,6 +2,7 @@
 
 import json
 
+from lieutenant_shim.model import names
 from tests.support.processes import shim
 
 
@@ -28,3 +29,9 @@ def stored(api):
         for kind in ("tenants", "clusters")
         for item in api.ok("GET", f"/{kind}")
     }
+
+
+def as_saved(view):
+    """An answer of the API, without what a restore gives it anew."""
+    annotations = {key: value for key, value in view.get("annotations", {}).items() if key != names.TAKE_OVER}
+    return view | {"installURL": None, "annotations": annotations}
