@@ -4,7 +4,7 @@ metadata:
   name: eks
   annotations:
     lieutenant-shim.dev/description: A distribution with its cloud and a usual region, Amazon EKS.
-    lieutenant-shim.dev/group: cloud, distribution
+    lieutenant-shim.dev/group: distribution, cloud
     lieutenant-shim.dev/meant-for: cluster
     lieutenant-shim.dev/inputs: |
       cluster:

@@ -4,7 +4,7 @@ metadata:
   name: openshift-exoscale
   annotations:
     lieutenant-shim.dev/description: A distribution with its cloud and a usual region, OpenShift 4 on Exoscale.
-    lieutenant-shim.dev/group: cloud, distribution
+    lieutenant-shim.dev/group: distribution, cloud
     lieutenant-shim.dev/meant-for: cluster
     lieutenant-shim.dev/inputs: |
       cluster:

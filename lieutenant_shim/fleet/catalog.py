@@ -1,25 +1,55 @@
-"""The template library as the API shows it: each template with its parents merged in, and what is wrong with it."""
+"""Shows the library of templates: by group for choosing, and each with its parents merged in and its faults."""
 
 from functools import cache
+from typing import NamedTuple
 
 from lieutenant_shim import errors, lint
 from lieutenant_shim.fleet.libraries import read_library
 from lieutenant_shim.fleet.views import View
 from lieutenant_shim.model import Manifest, names
+from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating import inputs, layers
-from lieutenant_shim.templating.library import Library, parents
+from lieutenant_shim.templating import groups, inputs, layers
+from lieutenant_shim.templating.library import Library, is_for, parents
 
 _MARKS = {"description": names.DESCRIPTION, "deprecated": names.DEPRECATED, "for": names.FOR}
 
 
+class Choice(NamedTuple):
+    """A choice is a template that a new object may name."""
+
+    name: str
+    description: str
+    groups: list[str]
+    deprecated: str
+    """What to use in its place, or ''."""
+
+
+def by_group(store: Store, kind: Kind) -> dict[str, list[Choice]]:
+    """Return the templates that suit this kind of object, under the first of each one's groups.
+
+    Groups and templates are sorted by name. Those of no group come last, under ''. `default` is not among them.
+    """
+    library = read_library(store)
+    found: dict[str, list[Choice]] = {}
+    for name, template in sorted(library.items()):
+        suits = all(is_for(template, kind.kind, mark) for mark in (names.FOR, names.MEANT_FOR))
+        if suits and name != names.DEFAULT_TEMPLATE:
+            description, advice = (names.annotation(template, key) for key in (names.DESCRIPTION, names.DEPRECATED))
+            choice = Choice(name, description.strip(), groups.of(library, name), advice.strip())
+            found.setdefault(next(iter(choice.groups), ""), []).append(choice)
+    return {group: found[group] for group in sorted(found, key=lambda group: (not group, group))}
+
+
 def summaries(store: Store) -> list[View]:
+    """Return the API's view of every template."""
     library = read_library(store)
     return _summaries(library, sorted(library))
 
 
 def find(store: Store, name: str) -> tuple[Manifest, View]:
+    """Return one template, and the API's view of it."""
     library = read_library(store)
     if name not in library:
         raise errors.NotFound(f"there is no template {name!r}{names.nearest(name, library)}")
@@ -42,6 +72,7 @@ def _summaries(library: Library, chosen: list[str]) -> list[View]:
             "name": name,
             **{field: text for field, key in _MARKS.items() if (text := names.annotation(library[name], key))},
             "parents": parents(library[name]),
+            "groups": groups.of(library, name),
             "spec": layers.unrendered(chain),
             "inputs": {
                 kind.lower(): {rule.key: rule.as_json() for rule in inputs.merged(asking, kind)[0]}

@@ -1,19 +1,26 @@
-"""Finds templates that exclude each other. An object names at most one of a group, such as `cloud`."""
+"""Finds templates that an object may not name: two of one group, such as `cloud`, or one for the other kind."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from lieutenant_shim.model import names
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating.library import Library
-
-CODE = "same-group"
+from lieutenant_shim.templating.library import Library, is_for
 
 
 def of(library: Library, name: str) -> list[str]:
     """Return the groups of a template: its own, and then those of its parents."""
     marks = ",".join(names.annotation(template, names.GROUP) for template in library.family([name]))
     return list(dict.fromkeys(filter(None, (" ".join(group.lower().split()) for group in marks.split(",")))))
+
+
+def refusals(library: Library, named: Sequence[str], kind: str) -> Iterator[Problem]:
+    """Yield the reasons why a "Tenant" or a "Cluster" may not name these templates."""
+    other = "cluster" if kind == "Tenant" else "tenant"
+    for name in named:
+        if name != names.DEFAULT_TEMPLATE and not is_for(library.get(name, {}), kind):
+            yield Problem((), f"the template {name} is for {other}s only", "wrong-kind", template=name)
+    yield from conflicts(library, named)
 
 
 def conflicts(library: Library, named: Sequence[str]) -> Iterator[Problem]:
@@ -23,4 +30,4 @@ def conflicts(library: Library, named: Sequence[str]) -> Iterator[Problem]:
         shared = [group for group in groups[one] if group in groups[other]]
         if shared and one not in library.ancestry([other]) and other not in library.ancestry([one]):
             reason = f"the templates {one} and {other} are both of the group {shared[0]}, so name only one of them"
-            yield Problem((), reason, CODE, template=other)
+            yield Problem((), reason, "same-group", template=other)

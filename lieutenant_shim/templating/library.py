@@ -30,6 +30,12 @@ def named_by(manifest: Manifest) -> list[str]:
     return list(dict.fromkeys(first + listed)) if listed else first
 
 
+def is_for(template: Manifest, kind: str, mark: str = names.FOR) -> bool:
+    """Return whether the mark `for`, or `meant-for`, leaves the template to a "Tenant" or a "Cluster"."""
+    other = "cluster" if kind == "Tenant" else "tenant"
+    return names.annotation(template, mark).strip().lower().removesuffix("s") != other
+
+
 def naming(templates: Sequence[str]) -> dict[paths.Path, str | None]:
     """Return the fields with which an object names these: the label for one, the annotation for several."""
     return {
