@@ -549,7 +549,9 @@ components:
         globalGitRepoRevision: {type: string}
         installURL:
           type: string
-          description: There while the bootstrap token is unused and unexpired.
+          description: >-
+            It is there while the bootstrap token is unused and unexpired, in the answer to the cluster's creation and
+            for callers who may update the cluster.
         gitRepo:
           type: object
           additionalProperties: false

@@ -7,8 +7,16 @@ from typing import Any, Literal
 
 
 def _variable(name: str, default: str = "") -> Any:
-    """A field read from the environment, where empty means unset."""
+    """Return a field that is read from the environment, where empty means unset."""
     return field(default_factory=lambda: os.environ.get(name, "").strip() or default)
+
+
+def _instance() -> str:
+    """Return LIEUTENANT_INSTANCE, or else the default of the shipped Deployments.
+
+    They give it under another name, because a Deployment's own variable would beat the one in the shared ConfigMap.
+    """
+    return os.environ.get("LIEUTENANT_INSTANCE", os.environ.get("SHIM_DEFAULT_INSTANCE", "")).strip()
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it would show the token.
@@ -20,12 +28,12 @@ class Settings:
     templates: Path | None = None
     kubeconfig: Path | None = None
     context: str = ""
-    rollout: Literal["additions", "manual", "auto"] = "additions"
+    rollout: Literal["additions", "manual", "auto"] = "manual"
 
     token: str = _variable("SHIM_TOKEN")
     namespace: str = _variable("NAMESPACE", "default")
     api_secret_ref_name: str = _variable("DEFAULT_API_SECRET_REF_NAME")
-    instance: str = _variable("LIEUTENANT_INSTANCE")
+    instance: str = field(default_factory=_instance)
     api_host: str = _variable("API_HOST")
     steward_image: str = _variable("STEWARD_IMAGE", "docker.io/projectsyn/steward:latest")
     oidc_client_id: str = _variable("OIDC_CLIENT_ID")

@@ -17,12 +17,15 @@ spec:
         - name: api
           image: lieutenant-shim
           command: [lieutenant-shim, serve]
+          # The variables that the API, the controller and the webhook share. Your overlay makes this ConfigMap.
+          envFrom:
+            - configMapRef: {name: lieutenant-shim, optional: true}
           env:
             - name: NAMESPACE
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            - name: LIEUTENANT_INSTANCE
+            - name: SHIM_DEFAULT_INSTANCE
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
@@ -50,7 +53,7 @@ spec:
               sleep: {seconds: 5}
           resources:
             requests: {cpu: 100m, memory: 128Mi}
-            limits: {memory: 128Mi}
+            limits: {memory: 256Mi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -7,6 +7,7 @@ resources:
   - user-role.yaml
   - deployment.yaml
   - service.yaml
+  - install-key
   - policy
 labels:
   - pairs:

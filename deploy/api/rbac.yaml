@@ -29,6 +29,11 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch]
+  # To keep the key of the install URLs.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [lieutenant-shim-install-key]
+    verbs: [update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

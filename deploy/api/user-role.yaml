@@ -7,7 +7,7 @@ rules:
   - apiGroups: [syn.tools]
     resources: [tenants]
     verbs: [get, list, create, patch, delete]
-  # `update` is the right to issue a new bootstrap token.
+  # `update` is the right to see a cluster's install URL and to issue a new one.
   - apiGroups: [syn.tools]
     resources: [clusters]
     verbs: [get, list, create, patch, delete, update]

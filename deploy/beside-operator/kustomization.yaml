@@ -5,6 +5,7 @@ namespace: lieutenant
 resources:
   - ../api
   - ../controller
+  - ../webhook
 patches:
   # The API and the controller each bring the policy, and one is enough.
   - target: {name: lieutenant-shim-cluster-self-edits-api}

@@ -26,14 +26,16 @@ spec:
         - name: controller
           image: lieutenant-shim
           command: [lieutenant-shim, controller]
+          # The variables that the API, the controller and the webhook share. Your overlay makes this ConfigMap.
+          envFrom:
+            - configMapRef: {name: lieutenant-shim, optional: true}
           env:
             - name: SHIM_HOST
               value: "::"
             - name: NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
-            # As for the API, so that a cluster from kubectl gets the same fact.
-            - name: LIEUTENANT_INSTANCE
+            - name: SHIM_DEFAULT_INSTANCE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
           ports:
@@ -50,7 +52,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: 50m, memory: 96Mi}
-            limits: {memory: 128Mi}
+            limits: {memory: 256Mi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

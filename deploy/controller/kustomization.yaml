@@ -7,3 +7,6 @@ resources:
   - rbac.yaml
   - deployment.yaml
   - ../policy
+  - ../guard
+components:
+  - ../guard/marks

@@ -1,4 +1,5 @@
-# What the Go API's ServiceAccount lacks. Without it the service works, but slower and without templates.
+# What the Go API's ServiceAccount lacks. Without it the service is slower, has no templates, and takes the
+# bootstrap token that any reader of a cluster can see.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -19,6 +20,11 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [watch]
+  # To keep the key of the install URLs.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [lieutenant-shim-install-key]
+    verbs: [update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

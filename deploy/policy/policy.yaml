@@ -13,11 +13,14 @@ spec:
         operations: [UPDATE]
         resources: [clusters, clusters/status]
   matchConditions:
-    # The operator and templates/access both name an account after its cluster or tenant.
+    # The operator and templates/access both name an account after its cluster or tenant. After a move, the former
+    # tenant keeps its right to the status for a while, so there every tenant's account counts.
     - name: account-of-the-cluster-or-its-tenant
       expression: >-
         [request.name, string(oldObject.?spec.?tenantRef.?name.orValue(''))].exists(name,
-          request.userInfo.username == 'system:serviceaccount:' + request.namespace + ':' + name)
+          request.userInfo.username == 'system:serviceaccount:' + request.namespace + ':' + name) ||
+        request.?subResource.orValue('') == 'status' &&
+          request.userInfo.username.startsWith('system:serviceaccount:' + request.namespace + ':t-')
   variables:
     - name: isCluster
       expression: request.userInfo.username.endsWith(':' + request.name)
@@ -26,9 +29,7 @@ spec:
         variables.isCluster ? "a cluster's own account" : "a tenant's account"
 
     - name: allowed
-      expression: >-
-        ['status.facts', 'status.compileMeta', 'metadata.managedFields', 'metadata.generation'] +
-        (variables.isCluster ? ['spec.displayName'] : [])
+      expression: "['status.facts', 'status.compileMeta', 'metadata.managedFields', 'metadata.generation']"
 
     # Each pair is the new value and the old one.
     - name: both
@@ -54,9 +55,8 @@ spec:
     # The fields of those parts that have a rule of their own below.
     - name: ruledBelow
       expression: >-
-        ['spec.gitRepoTemplate', 'status.bootstrapToken'] + (variables.isCluster ? [
-          'metadata.annotations', 'spec.facts', 'spec.gitRepoTemplate.displayName', 'spec.gitRepoTemplate.deployKeys'
-        ] : [])
+        ['spec.gitRepoTemplate', 'status.bootstrapToken', 'metadata.annotations'] +
+        (variables.isCluster ? ['spec.facts', 'spec.gitRepoTemplate.deployKeys'] : [])
     - name: refusedFields
       expression: >-
         variables.structs.map(part, [variables.structs[part]].map(pair,
@@ -67,19 +67,28 @@ spec:
             .map(key, part + '.' + key).join(', ')
         )[0]).filter(text, text != '')
 
-    # An annotation with a prefix belongs to some program, which may act on it.
     - name: annotations
       expression: variables.both.map(o, dyn(o.metadata.?annotations.orValue({})))
-    - name: refusedAnnotations
+    - name: changedAnnotations
       expression: >-
         (variables.annotations[0].map(key, key) + variables.annotations[1].map(key, key))
-          .filter(key, key.contains('/') && variables.annotations[0][?key] != variables.annotations[1][?key])
+          .filter(key, variables.annotations[0][?key] != variables.annotations[1][?key])
+
+    # These are the facts that Steward sends.
+    - name: ownFacts
+      expression: "['cloud', 'region', 'distribution']"
+    - name: facts
+      expression: variables.both.map(o, dyn(o.?spec.?facts.orValue({})))
+    - name: refusedFacts
+      expression: >-
+        (variables.facts[0].map(key, key) + variables.facts[1].map(key, key))
+          .filter(key, variables.facts[0][?key] != variables.facts[1][?key])
+          .filter(key, !(key in variables.ownFacts) || variables.facts[0][?key].orValue('') == '')
 
     # The numbers are those of lieutenant_shim/model/limits.py. What is past a limit already may stay or shrink.
     - name: maxEntries
       expression: >-
         {
-          'metadata.annotations': 500,
           'spec.facts': 500,
           'status.facts': 500,
           'status.compileMeta.commodoreBuildInfo': 100,
@@ -89,8 +98,6 @@ spec:
     - name: maxBytes
       expression: >-
         {
-          'metadata.annotations': 262144,
-          'spec.displayName': 4096,
           'spec.facts': 131072,
           'status.facts': 262144,
           'status.compileMeta': 262144
@@ -98,8 +105,6 @@ spec:
     - name: limited
       expression: >-
         variables.both.map(o, {
-          'metadata.annotations': dyn(o.metadata.?annotations.orValue({})),
-          'spec.displayName': dyn({'': o.?spec.?displayName.orValue('')}),
           'spec.facts': dyn(o.?spec.?facts.orValue({})),
           'status.facts': dyn(o.?status.?facts.orValue({})),
           'status.compileMeta': dyn(o.?status.?compileMeta.orValue({})),
@@ -124,6 +129,7 @@ spec:
             )).sum()
           )].all(sizes, sizes[0] > variables.maxBytes[field] && sizes[0] > sizes[1]))
 
+  # Every refusal is a 403, because a forced apply answers some other statuses by deleting the object.
   validations:
     - expression: size(variables.refusedFields) == 0
       reason: Forbidden
@@ -137,22 +143,15 @@ spec:
       reason: Forbidden
       messageExpression: variables.who + ' may not change status.bootstrapToken'
 
-    - expression: size(variables.refusedAnnotations) == 0
+    - expression: size(variables.changedAnnotations) == 0
+      reason: Forbidden
+      messageExpression: variables.who + ' may not change the annotation ' + variables.changedAnnotations[0]
+
+    - expression: size(variables.refusedFacts) == 0
       reason: Forbidden
       messageExpression: >-
-        variables.who + ' may not change the annotation ' + variables.refusedAnnotations[0] +
-        ', nor any other with a prefix'
-
-    - expression: object.?spec.?facts[?'lieutenant-instance'] == oldObject.?spec.?facts[?'lieutenant-instance']
-      reason: Forbidden
-      messageExpression: variables.who + ' may not change the fact lieutenant-instance'
-
-    # The repository's display name is a copy of the cluster's, and may follow it.
-    - expression: >-
-        variables.repository[0].?displayName.orValue('') in
-          [variables.repository[1].?displayName.orValue(''), object.?spec.?displayName.orValue('')]
-      reason: Forbidden
-      messageExpression: variables.who + ' may change spec.gitRepoTemplate.displayName only to spec.displayName'
+        variables.who + (variables.refusedFacts[0] in variables.ownFacts ? ' may not remove' : ' may not change') +
+        ' the fact ' + variables.refusedFacts[0] + '; it may set ' + variables.ownFacts.join(', ')
 
     - expression: >-
         variables.deployKeys.all(keys, keys.all(name, name == 'steward' ||
@@ -181,11 +180,11 @@ spec:
       messageExpression: variables.who + ' may not write metadata.managedFields of its own'
 
     - expression: size(variables.tooMany) == 0
-      reason: RequestEntityTooLarge
+      reason: Forbidden
       messageExpression: >-
         variables.tooMany[0] + ' may have at most ' + string(variables.maxEntries[variables.tooMany[0]]) + ' entries'
     - expression: size(variables.tooMany) > 0 || size(variables.tooLarge) == 0
-      reason: RequestEntityTooLarge
+      reason: Forbidden
       messageExpression: >-
         variables.tooLarge[0] + ' may have at most ' + string(variables.maxBytes[variables.tooLarge[0]]) + ' bytes'
 ---

@@ -5,9 +5,6 @@ namespace: lieutenant
 resources:
   - namespace.yaml
   - ../crds
-  - ../api
-  - ../controller
-patches:
-  # The API and the controller each bring the policy, and one is enough.
-  - target: {name: lieutenant-shim-cluster-self-edits-api}
-    patch: '{$patch: delete, kind: Any, metadata: {name: any}}'
+  - ../beside-operator
+components:
+  - ../guard/marks

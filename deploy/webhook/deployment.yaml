@@ -21,14 +21,16 @@ spec:
         - name: webhook
           image: lieutenant-shim
           command: [lieutenant-shim, webhook]
-          # Give LIEUTENANT_INSTANCE and DEFAULT_API_SECRET_REF_NAME the values that the API has.
+          # The variables that the API, the controller and the webhook share. Your overlay makes this ConfigMap.
+          envFrom:
+            - configMapRef: {name: lieutenant-shim, optional: true}
           env:
             - {name: SHIM_HOST, value: "::"}
             - {name: SHIM_PORT, value: "8443"}
             - name: NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
-            - name: LIEUTENANT_INSTANCE
+            - name: SHIM_DEFAULT_INSTANCE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
           ports:
@@ -51,7 +53,7 @@ spec:
               sleep: {seconds: 5}
           resources:
             requests: {cpu: 50m, memory: 96Mi}
-            limits: {memory: 128Mi}
+            limits: {memory: 256Mi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

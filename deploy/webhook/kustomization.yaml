@@ -1,4 +1,4 @@
-# The admission webhook. It is optional, and goes beside either install. See docs/webhook.md.
+# The admission webhook. Both installs include it. See docs/webhook.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: lieutenant

@@ -36,7 +36,7 @@ subjects:
   - kind: ServiceAccount
     name: lieutenant-shim-webhook
 ---
-# To keep its own caBundle right. With --tls-dir it needs neither this nor the Secret.
+# To keep its own caBundle and path right. With --tls-dir it needs neither this nor the Secret.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

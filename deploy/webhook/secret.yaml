@@ -1,4 +1,5 @@
-# The webhook fills this. It may not create Secrets, since a new one could ask for any account's token.
+# The webhook fills this with its certificate and the key in its path. It may not create Secrets, since a new one
+# could ask for any account's token.
 apiVersion: v1
 kind: Secret
 metadata:

@@ -1,7 +1,6 @@
 """Answers from the shared entries of `fleet.listing`, so that a slow reader costs one small piece of a list."""
 
-from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 import falcon
@@ -11,30 +10,26 @@ from lieutenant_shim.fleet.listing import Entry
 
 _BYTES_PER_WRITE = 64 * 1024
 
-InstallURL = Callable[[Entry], str]
-"""Asked only for an entry that has a token. It gives '' for one that has expired."""
+InstallURLs = Mapping[str, str]
 
 
-def send_one(resp: falcon.Response, entry: Entry, install_url: InstallURL) -> None:
-    resp.data = entry.encoded[:-1] + _ending(entry, install_url)
+def send_one(resp: falcon.Response, entry: Entry, urls: InstallURLs) -> None:
+    resp.data = entry.encoded[:-1] + _ending(urls.get(entry.id))
 
 
-def send_list(resp: falcon.Response, entries: list[Entry], install_url: InstallURL) -> None:
-    lengths = array("I", (len(_ending(entry, install_url)) for entry in entries if entry.token))
-
+def send_list(resp: falcon.Response, entries: list[Entry], urls: InstallURLs) -> None:
     def pieces() -> Iterator[bytes]:
         parts: list[bytes] = []
-        size, opening, promised = 0, b"[", iter(lengths)
+        size, opening = 0, b"["
         for entry in entries:
             parts.append(opening)
-            # Padded, since a token may have expired after the length was sent.
-            ending = _ending(entry, install_url).rjust(next(promised)) if entry.token else b"}"
+            ending = _ending(urls.get(entry.id))
             size, opening = size + entry.size, b","
             if entry.size > _BYTES_PER_WRITE:
                 yield b"".join(parts)
                 parts, size = [ending], 0
                 yield from entry.unclosed(_BYTES_PER_WRITE)
-            elif entry.token:
+            elif entry.id in urls:
                 parts += (entry.encoded[:-1], ending)
             else:
                 parts.append(entry.encoded)
@@ -46,10 +41,10 @@ def send_list(resp: falcon.Response, entries: list[Entry], install_url: InstallU
 
     resp.stream = pieces()
     brackets_and_commas = max(2, len(entries) + 1)
-    resp.content_length = brackets_and_commas + sum(map(attrgetter("size"), entries)) + sum(lengths) - len(lengths)
+    added = sum(len(_ending(url)) - 1 for url in urls.values())
+    resp.content_length = brackets_and_commas + sum(map(attrgetter("size"), entries)) + added
 
 
-def _ending(entry: Entry, install_url: InstallURL) -> bytes:
-    """What takes the place of the entry's closing brace."""
-    url = entry.token and install_url(entry)
+def _ending(url: str | None) -> bytes:
+    """Return what takes the place of an entry's closing brace."""
     return b',"installURL":%b}' % orjson.dumps(url) if url else b"}"

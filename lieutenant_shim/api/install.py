@@ -1,4 +1,4 @@
-"""/install/steward.json: trades a bootstrap token for the manifests that install Steward."""
+"""The route /install/steward.json trades a bootstrap token for the manifests that install Steward."""
 
 from falcon import Request, Response
 

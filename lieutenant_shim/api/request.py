@@ -1,7 +1,7 @@
 """What every handler needs from a request, and the ways it can answer."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import falcon
@@ -58,29 +58,29 @@ class ApiRequest:
 
     def answer_outcome(self, kind: Kind, outcome: Outcome) -> None:
         self.warn(outcome.problems)
-        self.answer_object(kind, outcome.manifest, 200 if outcome.before else 201)
+        self.answer_object(kind, outcome.manifest, created=not outcome.before)
 
-    def answer_object(self, kind: Kind, manifest: Manifest, status: int = 200) -> None:
+    def answer_object(self, kind: Kind, manifest: Manifest, *, created: bool = False) -> None:
         view = views.of(kind, manifest)
-        if url := self._install_url(view["id"], tokens.unused(manifest)):
+        if url := self._install_urls({view["id"]: tokens.unused(manifest)}, created=created).get(view["id"]):
             view["installURL"] = url
-        self.answer(manifest, view, status)
+        self.answer(manifest, view, 201 if created else 200)
 
     def answer_stored(self, kind: Kind, name: str) -> None:
         if not self._as_manifest and (entry := self._service.backend.watched(self._token, kind, name)):
-            answers.send_one(self._resp, entry, self._entry_url)
+            answers.send_one(self._resp, entry, self._install_urls({entry.id: entry.token}))
         else:
             self.answer_object(kind, self.caller.find(kind, name))
 
     def answer_list(self, entries: list[Entry]) -> None:
-        answers.send_list(self._resp, entries, self._entry_url)
+        answers.send_list(self._resp, entries, self._install_urls({entry.id: entry.token for entry in entries}))
 
-    def _entry_url(self, entry: Entry) -> str:
-        return self._install_url(entry.id, entry.token)
-
-    def _install_url(self, cluster: str, token: tokens.Token | None) -> str:
-        if not self._service.bootstrap or not token or token.expired:
-            return ""
-        if not self.caller.dry_run:
-            self._service.bootstrap.remember(cluster, token)
-        return f"{self._base}/install/steward.json?token={token.secret}"
+    def _install_urls(self, unused: Mapping[str, tokens.Token | None], *, created: bool = False) -> dict[str, str]:
+        """Return the URLs to show. A failure is only a warning, since a write may have landed by now."""
+        if not self._service.bootstrap or self._as_manifest:
+            return {}
+        try:
+            return self._service.bootstrap.urls(self.caller, self._base, unused, created=created)
+        except errors.ShimError as error:
+            self.warnings.append(f"cannot show installURL now: {error}")
+            return {}

@@ -26,10 +26,10 @@ from lieutenant_shim.cli import options
 )
 @options.setting(
     "--rollout",
-    type=click.Choice(["additions", "manual", "auto"], case_sensitive=False),
-    default="additions",
+    type=click.Choice(["manual", "additions", "auto"], case_sensitive=False),
+    default="manual",
     show_default=True,
-    help="What an edited template does to complete objects: fill new fields, nothing, or all that `rollout` would.",
+    help="What an edited template does to complete objects: nothing, fill new fields, or all that `rollout` would.",
 )
 @options.kubernetes
 def controller(host: str, port: int, resync: int, **flags: Any) -> None:

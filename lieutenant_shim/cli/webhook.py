@@ -1,12 +1,13 @@
 """`lieutenant-shim webhook`."""
 
 import logging
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
-from lieutenant_shim import logs
+from lieutenant_shim import errors, logs
 from lieutenant_shim.cli import options
 
 log = logging.getLogger(__name__)
@@ -18,14 +19,15 @@ log = logging.getLogger(__name__)
 @options.setting(
     "--tls-dir",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder with tls.crt and tls.key. Without it, the webhook keeps its own certificate in a Secret.",
+    help="The folder with tls.crt and tls.key. It needs SHIM_ADMIT_KEY, the key in the path /admit/KEY. "
+    "Without it, the webhook keeps its own certificate and key in a Secret.",
 )
 @options.setting(
     "--configuration",
     default="lieutenant-shim-webhook",
     show_default=True,
     metavar="NAME",
-    help="The MutatingWebhookConfiguration whose caBundle it keeps, unless there is --tls-dir.",
+    help="The MutatingWebhookConfiguration whose caBundle and path it keeps, unless there is --tls-dir.",
 )
 @options.kubernetes
 def webhook(tls_dir: Path | None, configuration: str, **flags: Any) -> None:
@@ -37,12 +39,15 @@ def webhook(tls_dir: Path | None, configuration: str, **flags: Any) -> None:
 
     settings = options.settings(**flags)
     logs.configure()
-    given = tls.Folder(tls_dir) if tls_dir else None
+    key = os.environ.get("SHIM_ADMIT_KEY", "").strip()
+    if key and not tls_dir:
+        raise errors.BadSetting("SHIM_ADMIT_KEY goes with --tls-dir: without that, the webhook keeps its own key")
+    given = tls.Folder(tls_dir, key) if tls_dir else None
     backend = stores.kubernetes(settings, log.info)
-    certificate: tls.Source = given or tls.Managed(backend.client, settings.namespace, configuration).start()
+    identity: tls.Source = given or tls.Managed(backend.client, settings.namespace, configuration).start()
     runner.run(
         settings,
-        lambda: app.create(admitting.Admission(backend, settings), certificate),
+        lambda: app.create(admitting.Admission(backend, settings), identity),
         lambda url: log.info("serving", extra={"url": url, "namespace": settings.namespace}),
-        certificate.context,
+        identity.context,
     )

@@ -1,4 +1,4 @@
-"""Bootstrap tokens: the one-time secret in a cluster's install URL."""
+"""A bootstrap token is the one-time value in a cluster's status from which its install URL is derived."""
 
 import base64
 import secrets
@@ -21,7 +21,7 @@ class Token(NamedTuple):
 
 
 def new(cluster: Manifest) -> Manifest:
-    """A value for `status.bootstrapToken`."""
+    """Return a new value for `status.bootstrapToken`."""
     return {
         "token": base64.urlsafe_b64encode(secrets.token_bytes(16)).decode(),
         "validUntil": times.stamp(times.now() + checks.lifetime(cluster)),
@@ -30,7 +30,7 @@ def new(cluster: Manifest) -> Manifest:
 
 
 def retimed(waiting: Manifest, completed: Manifest) -> Manifest:
-    """The patch, if one is due, that gives the token of a cluster which waited the lifetime that it now has."""
+    """Return the patch, if one is due, that gives a waiting cluster's token the lifetime that it now has."""
     token = unused(waiting)
     if not token or token.expired or paths.get(waiting, *checks.LIFETIME) == paths.get(completed, *checks.LIFETIME):
         return {}

@@ -1,5 +1,6 @@
 """The one place where Kubernetes' errors become ours."""
 
+import re
 from contextlib import suppress
 
 import orjson
@@ -19,10 +20,13 @@ _BY_CODE: dict[int, type[errors.ShimError]] = {
 }
 # etcd's size limits reach the client as a 500.
 _TOO_LARGE = ("request is too large", "message larger than max")
+# When it cannot call the webhook, Kubernetes quotes the URL, whose last part is the webhook's key.
+_ADMIT_PATH = re.compile(rb"/admit/[-.a-z0-9]+")
 
 
 def from_response(code: int, body: bytes, retry_after: str) -> errors.ShimError:
-    """The body is usually a Status, but a proxy or a missing CRD answers in text."""
+    """Return the error for an answer, which is usually a Status. A proxy or a missing CRD answers in text."""
+    body = _ADMIT_PATH.sub(b"/admit/KEY", body)
     status: Manifest = {"message": body[:200].decode(errors="replace").strip()}
     with suppress(ValueError, TypeError):
         status |= orjson.loads(body)

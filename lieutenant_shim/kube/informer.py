@@ -6,7 +6,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
 import prometheus_client
@@ -23,9 +22,8 @@ CATCH_UP_SECONDS = 1
 MAX_BACKOFF_SECONDS = 5
 FORBIDDEN_BACKOFF_SECONDS = 30  # The stock role never gets the right, and each try is a line in the audit log.
 
-_BAD = prometheus_client.Gauge(
-    "lieutenant_shim_bad_object", "1 for each object that is past a limit or cannot be read.", ["resource", "name"]
-)
+# Anybody may read the metrics, so only the log names these objects.
+_BAD = prometheus_client.Gauge("lieutenant_shim_bad_object", "Objects past a limit or unreadable.", ["resource"])
 
 
 class Key(NamedTuple):
@@ -232,11 +230,10 @@ class Informer(Generic[T]):
         if problem:
             if key not in self.problems:
                 log.warning("bad object", extra={"resource": resource, "object": key.name, "reason": problem})
-            _BAD.labels(resource, key.name).set(1)
+                _BAD.labels(resource).inc()
             self.problems = self.problems | {key: problem}
         else:
-            with suppress(KeyError):  # Another informer may have held the same object.
-                _BAD.remove(resource, key.name)
+            _BAD.labels(resource).dec()
             self.problems = {other: reason for other, reason in self.problems.items() if other != key}
 
     def _set_health(self, healthy: bool) -> None:

@@ -1,6 +1,6 @@
 """Where tenants, clusters and templates live. One contract, kept by Kubernetes and by SQLite."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
@@ -69,6 +69,12 @@ class Store(Protocol):
 
     def authorize(self, verb: str, kind: Kind, name: str = "") -> None:
         """Raise unless the identity may do this."""
+
+    def permitted(self, verb: str, kind: Kind, wanted: Collection[str]) -> set[str]:
+        """Return the names of those objects to which the identity may do this, without a request for each."""
+
+    def install_key(self) -> bytes | None:
+        """Return the key that install URLs are derived with, or None if there is none and it may keep none."""
 
     def transaction(self) -> AbstractContextManager[object]:
         """Make the enclosed calls one atomic step, where the store can."""

@@ -1,5 +1,6 @@
-"""The routes: /admit, the probes and the metrics."""
+"""The webhook serves /admit/KEY, the probes and the metrics."""
 
+import hmac
 import logging
 import time
 from typing import Any
@@ -22,27 +23,30 @@ log = logging.getLogger(__name__)
 MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 60_000
 
-_STATUS = {errors.BadRequest: 400, errors.TooLarge: 413}
+_STATUS = {errors.BadRequest: 400, errors.Forbidden: 403, errors.TooLarge: 413}
 
 _REVIEWS = prometheus_client.Counter("lieutenant_shim_admissions", "Writes reviewed.", ["operation", "outcome"])
 _SECONDS = prometheus_client.Histogram("lieutenant_shim_admission_duration_seconds", "Time to decide.", ["operation"])
 
 
-def create(admission: Admission, certificate: tls.Source) -> falcon.App[Request, Response]:
+def create(admission: Admission, identity: tls.Source) -> falcon.App[Request, Response]:
     app: falcon.App[Request, Response] = falcon.App(middleware=[Admit()], media_type=falcon.MEDIA_TEXT)
     app.req_options.strip_url_path_trailing_slash = True
     app.add_error_handler(Exception, _fail)
-    routes = _Routes(admission, certificate)
+    routes = _Routes(admission, identity)
+    app.add_route("/admit/{key}", routes, suffix="admit")
     for name in ("admit", "healthz", "readyz", "metrics"):
         app.add_route(f"/{name}", routes, suffix=name)
     return app
 
 
 class _Routes:
-    def __init__(self, admission: Admission, certificate: tls.Source) -> None:
-        self._admission, self._certificate = admission, certificate
+    def __init__(self, admission: Admission, identity: tls.Source) -> None:
+        self._admission, self._identity = admission, identity
 
-    def on_post_admit(self, req: Request, resp: Response) -> None:
+    def on_post_admit(self, req: Request, resp: Response, key: str = "") -> None:
+        if not hmac.compare_digest(key.encode(), self._identity.key.encode()):
+            raise errors.Forbidden("the path lacks the webhook's key, which only its configuration has")
         request = reviews.read(reading.read(req, max_bytes=MAX_BYTES, max_values=MAX_VALUES))
         started, outcome = time.perf_counter(), "failed"
         try:
@@ -62,7 +66,7 @@ class _Routes:
         resp.text = "ok"
 
     def on_get_readyz(self, req: Request, resp: Response) -> None:
-        trouble = self._certificate.trouble
+        trouble = self._identity.trouble
         resp.status, resp.text = (503, trouble) if trouble else (200, "ok")
 
     def on_get_metrics(self, req: Request, resp: Response) -> None:
@@ -70,7 +74,7 @@ class _Routes:
 
 
 def _fail(req: Request, resp: Response, error: Exception, params: dict[str, Any]) -> None:
-    """To the API server, any of these is a webhook that could not be called."""
+    """Answer with an error, which the API server takes for a webhook that could not be called."""
     if isinstance(error, errors.ShimError):
         log.warning("cannot review", extra={"reason": str(error)})
         resp.status, resp.text = _STATUS.get(type(error), 503), str(error)

@@ -1,4 +1,7 @@
-"""Makes and renews the webhook's own certificate. Each has a CA of its own, whose key signs once and is not kept."""
+"""This module makes and renews the webhook's own certificate.
+
+Each certificate has a CA of its own, whose key signs once and is not kept.
+"""
 
 import ipaddress
 from collections.abc import Iterable
@@ -12,14 +15,14 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 LIFETIME = timedelta(days=365)
 OVERLAP = timedelta(days=120)
-"""How long before its end a certificate is replaced. Its CA stays trusted until then."""
+"""A certificate is replaced this long before its end. Its CA stays trusted until then."""
 
 _CLOCK_SKEW = timedelta(hours=1)
 _PEM = serialization.Encoding.PEM
 
 
 class Credentials(NamedTuple):
-    """Each is PEM."""
+    """A certificate comes with its private key and the CAs that the API server should trust, each in PEM."""
 
     authorities: bytes = b""
     certificate: bytes = b""
@@ -27,7 +30,7 @@ class Credentials(NamedTuple):
 
 
 def renewed(old: Credentials, hosts: Iterable[str], now: datetime) -> Credentials:
-    """`old` while it is good for these hosts, and else a new certificate with the old CAs still beside its own."""
+    """Return `old` while it is good for these hosts, and else a new certificate with the old CAs beside its own."""
     wanted = [_subject_name(host) for host in sorted(set(hosts))]
     authorities = [each for each in _parse(old.authorities) if each.not_valid_after_utc > now]
     kept = old._replace(authorities=b"".join(each.public_bytes(_PEM) for each in authorities))
@@ -49,7 +52,7 @@ def _is_good(credentials: Credentials, wanted: list[x509.GeneralName], now: date
     except (ValueError, TypeError, x509.ExtensionNotFound):
         return False
     return (
-        now < certificate.not_valid_after_utc - OVERLAP
+        certificate.not_valid_before_utc <= now < certificate.not_valid_after_utc - OVERLAP
         and set(wanted) <= set(named)
         and key.public_key() == certificate.public_key()
         and is_trusted(credentials.certificate, credentials.authorities)

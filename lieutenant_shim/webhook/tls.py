@@ -1,8 +1,13 @@
-"""The two sources of the webhook's certificate. Each gives the context for a new connection, and renews it in time."""
+"""The webhook proves itself to the API server with a certificate, and knows the API server by a key in the path.
+
+Both are either given to it, or kept in a Secret that its replicas share.
+"""
 
 import base64
 import logging
 import os
+import re
+import secrets
 import ssl
 import tempfile
 import threading
@@ -26,21 +31,27 @@ _CONFIGURATION = names.Kind(
     "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations"
 )
 _KEYS = ("ca.crt", "tls.crt", "tls.key")  # In the order of `Credentials`.
+_ADMIT_KEY = "admit.key"
+_DIFFERS = "the configuration's caBundle or path is not this replica's"
+# Kubernetes takes only such characters in the path of a webhook's Service.
+_GOOD_KEY = re.compile(r"[a-z0-9][-a-z0-9]{14,126}[a-z0-9]")
 
 
 class Source(Protocol):
     trouble: str
-    """Why the API server cannot trust the certificate yet, or ''."""
+    """This says why the API server cannot call this replica, and is empty if it can."""
+    key: str
+    """A review is answered only at /admit/KEY."""
 
     def context(self) -> ssl.SSLContext: ...
 
 
 class Folder:
-    """`tls.crt` and `tls.key`, which somebody else renews."""
+    """Somebody else renews the files `tls.crt` and `tls.key`, and writes the key into the configuration."""
 
     trouble = ""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, key: str) -> None:
         self._files = (folder / "tls.crt", folder / "tls.key")
         self._lock = threading.Lock()
         try:
@@ -49,6 +60,12 @@ class Folder:
             reason = "tls.crt and tls.key are not a certificate and its unencrypted key, in PEM"
             reason = reason if isinstance(error, ssl.SSLError) else f"{error.filename}: {error.strerror}"
             raise errors.BadSetting(f"--tls-dir (SHIM_TLS_DIR): {reason}") from error
+        if not _GOOD_KEY.fullmatch(key):
+            raise errors.BadSetting(
+                "--tls-dir (SHIM_TLS_DIR) needs SHIM_ADMIT_KEY: 16 to 128 small letters, digits and hyphens, as from "
+                "`openssl rand -hex 16`. Give each entry of the webhook's configuration the path /admit/THAT-KEY"
+            )
+        self.key = key
 
     def context(self) -> ssl.SSLContext:
         with self._lock:
@@ -66,7 +83,7 @@ class Folder:
 
 
 class Managed:
-    """A certificate in a Secret that the replicas share. Any of them renews it, and keeps the `caBundle` right."""
+    """The replicas share a certificate and a key in a Secret. Each keeps that and the configuration right."""
 
     def __init__(self, client: Client, namespace: str, configuration: str) -> None:
         self._client, self._namespace = client, namespace
@@ -74,6 +91,7 @@ class Managed:
         self._secret_url = url(names.SECRET, namespace, SECRET)
         # Probes do not check a certificate, so with this one /readyz can say what is wrong.
         self._serve(certificates.renewed(Credentials(), ["localhost"], times.now()))
+        self.key = secrets.token_hex(16)
         self.trouble = "the certificate is not read yet"
 
     def start(self) -> "Managed":
@@ -84,23 +102,38 @@ class Managed:
         return self._context
 
     def check(self) -> None:
-        """Each write is conditional, and the configuration is read first, so no replica undoes another's renewal."""
-        configuration = self._client.call("GET", self._configuration_url)
-        targets = [webhook["clientConfig"] for webhook in configuration.get("webhooks", ())]
-        credentials = self._shared([self._host(target) for target in targets])
+        """Renew the Secret, repair the configuration, and note whether the API server can call this replica."""
+        targets: list[Manifest] = []
+        try:
+            # Each write is conditional, and the configuration is read first, so no replica undoes another's renewal.
+            configuration = self._client.call("GET", self._configuration_url)
+            targets = _targets(configuration)
+            credentials, self.key = self._shared([self._host(target) for target in targets])
+            wanted = [each | {"clientConfig": self._aimed(each, credentials)} for each in configuration["webhooks"]]
+            was_right = wanted == configuration["webhooks"]
+            if not was_right:
+                repaired = self._client.call("PUT", self._configuration_url, configuration | {"webhooks": wanted})
+                targets = _targets(repaired)
+                log.info("wrote the caBundle and the path")
+            # The API server needs a moment to take up a new CA, so the old certificate serves until the next check.
+            can_wait = not was_right and certificates.is_trusted(self._served, credentials.authorities)
+            if credentials.certificate != self._served and not can_wait:
+                self._serve(credentials)
+        finally:
+            if targets:  # Without them we know no more than before, and an outage of Kubernetes changes nothing.
+                self.trouble = "" if all(map(self._leads_here, targets)) else _DIFFERS
 
-        bundle = base64.b64encode(credentials.authorities).decode()
-        was_trusted = all(target.get("caBundle") == bundle for target in targets)
-        if not was_trusted:
-            for target in targets:
-                target["caBundle"] = bundle
-            self._client.call("PUT", self._configuration_url, configuration)
-            log.info("wrote the caBundle")
-        # The API server needs a moment to take up a new CA, so the old certificate serves until the next check.
-        can_wait = not was_trusted and certificates.is_trusted(self._served, credentials.authorities)
-        if credentials.certificate != self._served and not can_wait:
-            self._serve(credentials)
-        self.trouble = ""
+    def _aimed(self, entry: Manifest, credentials: Credentials) -> Manifest:
+        """Return the entry's `clientConfig` with our CAs and our path."""
+        target: Manifest = entry["clientConfig"] | {"caBundle": base64.b64encode(credentials.authorities).decode()}
+        if service := target.get("service"):
+            return target | {"service": service | {"path": f"/admit/{self.key}"}}
+        return target | {"url": urlsplit(target["url"])._replace(path=f"/admit/{self.key}").geturl()}
+
+    def _leads_here(self, target: Manifest) -> bool:
+        path = paths.get(target, "service", "path") or urlsplit(target.get("url", "")).path
+        trusted = base64.b64decode(target.get("caBundle", ""))
+        return path == f"/admit/{self.key}" and certificates.is_trusted(self._served, trusted)
 
     def _run(self) -> None:
         logged = ""
@@ -115,7 +148,7 @@ class Managed:
                 reason = f"cannot keep the certificate: {error}"
                 if reason != logged:
                     log.warning(logged := reason, exc_info=not isinstance(error, errors.ShimError))
-                self.trouble = self.trouble and reason  # A certificate that was good stays so for months.
+                self.trouble = self.trouble and reason  # A replica that can be called stays ready.
             time.sleep(1 if self.trouble else CHECK_SECONDS)
 
     def _host(self, target: Manifest) -> str:
@@ -127,15 +160,20 @@ class Managed:
             )
         return f"{service['name']}.{service['namespace']}.svc"
 
-    def _shared(self, hosts: list[str]) -> Credentials:
+    def _shared(self, hosts: list[str]) -> tuple[Credentials, str]:
+        """Return the Secret's certificate and key, after renewing whichever is missing, damaged or old."""
         secret = self._client.call("GET", self._secret_url)
-        old = Credentials(*(base64.b64decode(paths.get(secret, "data", key) or "") for key in _KEYS))
-        new = certificates.renewed(old, hosts, times.now())
-        if new != old:
-            secret["data"] = {key: base64.b64encode(pem).decode() for key, pem in zip(_KEYS, new, strict=True)}
+        old = {name: base64.b64decode(text) for name, text in secret.get("data", {}).items()}
+        credentials = certificates.renewed(Credentials(*(old.get(name, b"") for name in _KEYS)), hosts, times.now())
+        key = old.get(_ADMIT_KEY, b"").decode(errors="replace")
+        if not _GOOD_KEY.fullmatch(key):
+            key = secrets.token_hex(16)
+        new = dict(zip(_KEYS, credentials, strict=True)) | {_ADMIT_KEY: key.encode()}
+        if renewed := [name for name in new if new[name] != old.get(name)]:
+            secret["data"] = {name: base64.b64encode(value).decode() for name, value in new.items()}
             self._client.call("PUT", self._secret_url, secret)
-            log.info("renewed the certificate" if new.key != old.key else "dropped an expired CA")
-        return new
+            log.info("renewed the Secret", extra={"entries": renewed})
+        return credentials, key
 
     def _serve(self, credentials: Credentials) -> None:
         # Python loads a key only from a file. In a pod with a read-only root file system, this is the place for one.
@@ -143,6 +181,10 @@ class Managed:
             file.write(credentials.certificate + credentials.key)
             file.flush()
             self._context, self._served = _context(Path(file.name), Path(file.name)), credentials.certificate
+
+
+def _targets(configuration: Manifest) -> list[Manifest]:
+    return [entry["clientConfig"] for entry in configuration["webhooks"]]
 
 
 def _context(certificate: Path, key: Path) -> ssl.SSLContext:

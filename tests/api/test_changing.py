@@ -32,7 +32,7 @@ def test_stewards_report_is_stored_and_the_same_again_writes_nothing(api):
     assert stored["status"]["facts"] == {"version": '{"major":"1","minor":"34"}', "nodes": '"123"'}
 
     def writes():
-        return api.kube and api.kube.plane.requests_made(resource="clusters", verb="PUT|PATCH")
+        return api.kube and api.kube.requests_made("update|patch", "clusters")
 
     before = writes()
     assert api.ok("PATCH", MOSS, REPORT) == answer

@@ -75,23 +75,23 @@ def test_a_report_lands_without_the_fact_that_breaks_a_rule(fleet):
 
 def test_stewards_token_reports_under_the_policy_at_the_cost_of_one_read_and_cannot_move(k8s):
     policy.enforce(k8s.kube.plane)
-    k8s.add_templates(DEFAULT, GOLD, SILVER, marked(template("zoned"), inputs={"cluster": ZONE}))
+    zoned = template("zoned", clusterTemplate={"facts": {"cloud": "theirs"}})
+    k8s.add_templates(DEFAULT, GOLD, SILVER, marked(zoned, inputs={"cluster": {"facts.region": {"enum": ["a"]}}}))
     k8s.ok("POST", "/tenants", {"id": "t-acme", "template": "zoned"})
-    k8s.ok("POST", "/clusters", CLUSTER | {"template": "gold", "facts": {"zone": "a"}})
+    k8s.ok("POST", "/clusters", CLUSTER | {"template": "gold", "facts": {"region": "a"}})
+    k8s.kube.patch("Cluster", "c-moss/status", {"status": {"bootstrapToken": {"tokenValid": False}}})  # Installed.
     steward = k8s.kube.account("c-moss", [rule("clusters clusters/status", "get update patch", "c-moss")])
     record = k8s.manifest(MOSS)["metadata"]["annotations"]
 
-    report = {"facts": {"sla": "mine", "zone": "z"}, "dynamicFacts": {"nodes": 3}}
+    report = {"facts": {"cloud": "mine", "region": "z"}, "dynamicFacts": {"nodes": 3}}
     reported = k8s.ok("PATCH", MOSS, report, token=steward)["facts"]
-    assert (reported["sla"], reported["zone"]) == ("mine", "a")
+    assert (reported["cloud"], reported["region"]) == ("mine", "a")
     assert k8s.manifest(MOSS)["metadata"]["annotations"] == record
 
-    def requests():
-        return k8s.kube.plane.requests_made(group="syn.tools|authorization.k8s.io", verb="GET|LIST|POST|PATCH|PUT")
-
-    before = requests()
-    k8s.ok("PATCH", MOSS, report | {"facts": {"sla": "mine"}}, token=steward)
-    assert requests() - before == 1
+    before = k8s.kube.requests_made("(?!watch).*")
+    k8s.ok("PATCH", MOSS, report | {"facts": {"cloud": "mine"}}, token=steward)
+    assert k8s.kube.requests_made("(?!watch).*") - before == 1
+    assert k8s.refusal("PATCH", MOSS, {"facts": {"sla": "mine"}}, token=steward)[0] == 403
     assert k8s.refusal("PATCH", MOSS, {"template": "silver"}, token=steward)[0] == 403
 
 

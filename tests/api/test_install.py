@@ -90,10 +90,10 @@ def test_good_tokens_from_elsewhere_in_quick_succession_do_not_count_as_a_flood(
 def test_a_flood_of_wrong_tokens_does_not_multiply_lists(service, kube):
     kube.token_secret("c-moss")
     eventually(lambda: service.ok("GET", "/clusters") == [])
-    before, started = kube.plane.requests_made(resource="clusters", verb="LIST"), time.monotonic()
+    before, started = kube.requests_made("list", "clusters"), time.monotonic()
     assert statuses(f"{service.url}{INSTALL}?token={secrets.token_urlsafe(16)}==" for _ in range(300)) == [401] * 300
     allowed = bootstrap.SEARCH_BURST + 1 + (time.monotonic() - started) / bootstrap.SEARCH_SECONDS
-    assert kube.plane.requests_made(resource="clusters", verb="LIST") - before <= allowed
+    assert kube.requests_made("list", "clusters") - before <= allowed
     assert statuses([service.add_fleet()["installURL"]]) == [200]
 
 

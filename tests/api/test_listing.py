@@ -10,9 +10,9 @@ def ids(api, query="", **options):
 
 
 def lists_during(api, action):
-    before = api.kube.plane.requests_made(resource="clusters", verb="LIST")
+    before = api.kube.requests_made("list", "clusters")
     action()
-    return api.kube.plane.requests_made(resource="clusters", verb="LIST") - before
+    return api.kube.requests_made("list", "clusters") - before
 
 
 def test_sorts_and_filters_and_shows_what_get_shows(api):

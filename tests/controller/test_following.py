@@ -15,7 +15,8 @@ from tests.support.service import KubernetesService
 @pytest.fixture(scope="module", params=["additions", "manual", "auto"])
 def running(request, plane, tmp_path_factory):
     kube = Kube(plane)
-    variables = {"SHIM_ROLLOUT": request.param, "LIEUTENANT_INSTANCE": "prod", "SHIM_RESYNC": 86400}
+    variables = {"LIEUTENANT_INSTANCE": "prod", "SHIM_RESYNC": 86400}
+    variables |= {} if request.param == "manual" else {"SHIM_ROLLOUT": request.param}  # Manual is the default.
     with Controller(tmp_path_factory.mktemp("controller"), kube, **variables) as controller:
         controller.mode = request.param
         kube.apply(manifest("Tenant", "t-acme", {"gitRepoURL": "ssh://git@example.com/a/b.git"}))
@@ -87,7 +88,7 @@ def test_an_object_that_came_before_default_gets_it(running):
     assert repository == {"path": "repos", "repoName": "c-early"}
 
 
-only_by_default = pytest.mark.parametrize("running", ["additions"], indirect=True)
+only_by_default = pytest.mark.parametrize("running", ["manual"], indirect=True)
 
 
 @only_by_default

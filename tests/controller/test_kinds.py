@@ -376,12 +376,12 @@ def test_only_a_change_that_a_template_reads_wakes_its_instance(case):
     case.kube.apply(manifest("Cluster", name, {"tenantRef": {"name": case.tenant}}))
     apply("{{ .Tenant.Spec.DisplayName }}")
     case.controller.catch_up()
-    before = case.kube.plane.requests_made(verb="GET", resource="limitranges")
+    before = case.kube.requests_made("get", "limitranges")
     report("3")
     case.kube.patch("Cluster", name, {"metadata": {"annotations": {"a": "b"}}})
     case.kube.patch("Tenant", f"{case.tenant}/status", {"status": {"compilePipeline": {"clusters": [name]}}})
     case.controller.catch_up()
-    assert case.kube.plane.requests_made(verb="GET", resource="limitranges") == before
+    assert case.kube.requests_made("get", "limitranges") == before
 
     def value():
         return case.kube.get("ConfigMap", f"{name}-a", api_version="v1")["data"]["x"]

@@ -138,7 +138,7 @@ def test_a_settled_fleet_makes_no_writes_and_a_restart_of_kubernetes_removes_not
         def writes_over_resyncs():
             def count():
                 ours = "configmaps|secrets|serviceaccounts|role.*|resource.*|events|tenant.*|clusters|namespaces"
-                return own_plane.requests_made(verb="POST|PUT|PATCH|APPLY|DELETE.*", resource=ours)
+                return kube.requests_made("create|update|patch|delete.*", ours)
 
             before, resyncs, reconciles = (
                 count(),

@@ -66,7 +66,8 @@ def test_a_deeply_nested_cluster_is_named_stops_nothing_and_can_be_deleted(api):
     add_deep_cluster(api.kube, "c-less", 300)
     answer = eventually(lambda: len((found := api.get("/clusters")).json()) == 3 and warnings_of(found) and found)
     assert [warning.partition(":")[0] for warning in warnings_of(answer)] == ["Cluster c-deep"]
-    assert 'bad_object{name="c-deep",resource="clusters"} 1' in api.get("/metrics").text
+    metrics = api.get("/metrics").text
+    assert ('bad_object{resource="clusters"} 1' in metrics, "c-deep" in metrics) == (True, False)
     assert '"object":"c-deep"' in api.process.output
 
     rollout = shim("rollout", "--apply", KUBECONFIG=api.kube.plane.kubeconfig(), NAMESPACE=api.kube.namespace)

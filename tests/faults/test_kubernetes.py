@@ -45,9 +45,9 @@ def listed(api):
 
 
 def is_cached(api):
-    before = api.kube.plane.requests_made(resource="clusters", verb="LIST")
+    before = api.kube.requests_made("list", "clusters")
     listed(api)
-    return api.kube.plane.requests_made(resource="clusters", verb="LIST") == before
+    return api.kube.requests_made("list", "clusters") == before
 
 
 @pytest.mark.parametrize(("action", "status", "stored"), [("drop", 503, 0), ("lose", 201, 1), ("cut", 201, 1)])

@@ -1,6 +1,7 @@
 """One test's namespace, as its admin sees it."""
 
 import json
+import re
 import secrets
 
 from tests.support.processes import eventually
@@ -47,6 +48,7 @@ class Kube:
     def __init__(self, plane, namespace=None):
         self.plane = plane
         self.namespace = namespace or f"test-{secrets.token_hex(4)}"
+        self._requests, self._audited = [], plane.audit_log.stat().st_size
         self.apply(manifest("Namespace", self.namespace, api_version="v1"), namespace="")
 
     def url(self, kind, name="", *, api_version=SYN, namespace=None):
@@ -122,6 +124,20 @@ class Kube:
         type_ = "kubernetes.io/service-account-token"
         self.apply(manifest("Secret", name, api_version="v1", annotations=annotations, type=type_))
         return eventually(lambda: self.get("Secret", name, api_version="v1").get("data", {}).get("token"))
+
+    def requests_made(self, verb=".*", resource=".*"):
+        """Count the requests of this namespace's ServiceAccounts, so that no other test's processes count.
+
+        The arguments are regular expressions for RBAC's words, such as verb="update|patch".
+        """
+        ours = f'"username":"system:serviceaccount:{self.namespace}:'.encode()
+        with self.plane.audit_log.open("rb") as log:
+            log.seek(self._audited)
+            lines = [line for line in log if line.endswith(b"\n")]
+        self._audited += sum(map(len, lines))
+        for event in (json.loads(line) for line in lines if ours in line):
+            self._requests.append((event["verb"], event.get("objectRef", {}).get("resource", "")))
+        return sum(bool(re.fullmatch(verb, did) and re.fullmatch(resource, to)) for did, to in self._requests)
 
     def _send(self, method, url, body=None, content_type="json"):
         headers = {"Content-Type": f"application/{content_type}"}

@@ -23,6 +23,13 @@ _UNREAD_METRICS = (
     "apiserver_watch_events_sizes",
     "etcd_request_duration_seconds",
 )
+# A request is logged before it is handled, so whoever has its answer finds its line.
+_AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["ResponseStarted", "ResponseComplete", "Panic"],
+    "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}],
+}
 
 
 class ControlPlane:
@@ -40,6 +47,7 @@ class ControlPlane:
         self.url, self.etcd_url = f"https://127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}"
         self.admin_token, self.nobody_token = secrets.token_hex(), secrets.token_hex()
         self.ca = str(self.folder / "ca.pem")
+        self.audit_log = self.folder / "audit.log"
         self.http = self.session(self.admin_token)
         self._processes = []
 
@@ -110,7 +118,10 @@ class ControlPlane:
         return sum(process.cpu_seconds() for process in self._processes)
 
     def requests_made(self, **labels):
-        """The API server's own count of requests. Each label is a regular expression, such as verb="PUT|PATCH"."""
+        """Return the API server's count of everybody's requests, which lags a little. Tests use `Kube.requests_made`.
+
+        Each label is a regular expression, such as verb="PUT|PATCH".
+        """
         total = 0
         text = self.http.get(f"{self.url}/metrics").text
         for found, count in re.findall(r"^apiserver_request_total\{(.*)\} (\S+)$", text, re.M):
@@ -127,6 +138,9 @@ class ControlPlane:
         admin.private_key_and_cert_chain_pem.write_to_path(folder / "admin.pem")
         trustme.CA().private_key_pem.write_to_path(folder / "accounts.pem")
         (folder / "tokens.csv").write_text(f"{self.admin_token},admin,1,system:masters\n{self.nobody_token},nobody,2\n")
+        (folder / "audit.json").write_text(json.dumps(_AUDIT_POLICY))
+        self.audit_log.touch()
+        audit = {"audit_policy_file": folder / "audit.json", "audit_log_path": self.audit_log}
 
         etcd, peer = self.etcd_url, f"http://127.0.0.1:{free_port()}"
         self._run(
@@ -156,6 +170,8 @@ class ControlPlane:
             service_cluster_ip_range="10.0.0.0/24",
             endpoint_reconciler_type="none",
             disabled_metrics="" if self._realistic else ",".join(_UNREAD_METRICS),
+            audit_log_maxsize=10_000,  # Megabytes, so that it is never rotated.
+            **({} if self._realistic else audit),
         )
         self.wait()
         self._run(

@@ -5,6 +5,7 @@ import re
 import secrets
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import requests
 import yaml
@@ -20,23 +21,21 @@ CONFIGURATION = {"api_version": "admissionregistration.k8s.io/v1", "namespace": 
 
 
 @cache
-def _shipped(plane, folder):
-    return plane.kubectl("kustomize", tools.ROOT / folder).stdout
+def _shipped(plane):
+    return plane.kubectl("kustomize", tools.ROOT / "deploy/webhook").stdout
 
 
-def install(kube, url, folder="deploy/webhook-strict"):
+def install(kube, url):
     """Apply the shipped objects for `kube`'s namespace. No pod runs here, so the configuration names `url`.
 
     The cluster-wide objects are called like the namespace, so that several webhooks can share a control plane.
     """
-    text = re.sub(
-        r"(?m)(namespace|metadata\.name): lieutenant$", rf"\1: {kube.namespace}", _shipped(kube.plane, folder)
-    )
+    text = re.sub(r"(?m)(namespace|metadata\.name): lieutenant$", rf"\1: {kube.namespace}", _shipped(kube.plane))
     for each in yaml.safe_load_all(text):
         kind = each["kind"]
         if kind == "MutatingWebhookConfiguration":
             for entry in each["webhooks"]:
-                entry |= {"clientConfig": {"url": f"{url}/admit"}, "timeoutSeconds": 30}  # Longer, for a busy machine.
+                entry |= {"clientConfig": {"url": url}, "timeoutSeconds": 30}  # Longer, for a busy machine.
         elif kind == "ClusterRole":
             each["rules"][0]["resourceNames"] = [kube.namespace]
         elif kind == "ClusterRoleBinding":
@@ -55,10 +54,10 @@ class Webhook:
     `variables` are its environment, such as LIEUTENANT_INSTANCE. Leaving the block removes it again.
     """
 
-    def __init__(self, folder, kube, *, deploy="deploy/webhook-strict", **variables):
+    def __init__(self, folder, kube, **variables):
         self.kube, self.url = kube, f"https://127.0.0.1:{free_port()}"
         self._folder = Path(folder)
-        install(kube, self.url, deploy)
+        install(kube, self.url)
         self.variables = {
             "KUBECONFIG": kube.plane.kubeconfig(kube.account(ACCOUNT)),
             "NAMESPACE": kube.namespace,
@@ -101,6 +100,10 @@ class Webhook:
 
     def bundle(self):
         return base64.b64decode(self.configuration()["webhooks"][0]["clientConfig"].get("caBundle", ""))
+
+    def path(self):
+        """The path that the API server calls, with the key."""
+        return urlsplit(self.configuration()["webhooks"][0]["clientConfig"]["url"]).path
 
     def request(self, method, path, *, url=None, **options):
         """Straight to the webhook, trusting what the API server trusts."""

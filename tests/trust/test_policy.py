@@ -26,7 +26,7 @@ REPOSITORY = {
 SPEC = {
     "displayName": "Moss",
     "tenantRef": {"name": "t-acme"},
-    "facts": {"cloud": "x", "lieutenant-instance": "prod"},
+    "facts": {"cloud": "x", "stage": "production", "lieutenant-instance": "prod"},
     "gitRepoTemplate": REPOSITORY,
 }
 
@@ -62,10 +62,7 @@ REPORTS = [
     status(compileMeta={"global": {"gitSha": "abc"}, "instances": {"argocd": {"component": "argocd"}}}),
 ]
 OWN_CHANGES = [
-    spec(facts={"cloud": None, "region": "y"}),
-    spec(displayName="Fern"),
-    spec(displayName="Fern", gitRepoTemplate={"displayName": "Fern"}),
-    metadata(annotations={"note": "x"}),
+    spec(facts={"cloud": "y", "region": "y", "distribution": "y"}),
     repository(deployKeys={"steward": {"type": "ssh-ed25519", "key": "BBBB", "writeAccess": False}}),
     repository(deployKeys={"steward": None}),
     # What a Go client adds when it writes an object back.
@@ -91,11 +88,18 @@ REFUSED = [
     ("spec.tenantRef", spec(tenantRef=None)),
     ("spec.tenantRef", {"spec": None}),
     ("lieutenant-instance", spec(facts={"lieutenant-instance": "other"})),
-    ("lieutenant-instance", spec(facts=None)),
+    ("the fact", spec(facts=None)),
+    ("change the fact stage", spec(facts={"stage": "sandbox"})),
+    ("change the fact stage", spec(facts={"stage": None})),
+    ("change the fact service_level", spec(facts={"service_level": "gold"})),
+    ("remove the fact cloud", spec(facts={"cloud": None})),
+    ("remove the fact cloud", spec(facts={"cloud": ""})),
+    ("the annotation note", metadata(annotations={"note": "x"})),
     *(
         (f"spec.{field}", spec(**{field: value}))
         for field, value in {
             "gitRepoURL": "ssh://git@git.example.com/other/fern.git",
+            "displayName": "Fern",
             "gitHostKeys": "x",
             "tenantGitRepoRevision": "x",
             "globalGitRepoRevision": "x",
@@ -149,7 +153,8 @@ def fleet(plane, tmp_path_factory):
     kube, folder = Kube(plane), tmp_path_factory.mktemp("trust")
     policy.enforce(plane)
     install(kube, "templates/access")
-    kube.apply(*yaml.safe_load_all((tools.ROOT / "deploy/api/rbac.yaml").read_text()))
+    for shipped in ("rbac.yaml", "install-key/secret.yaml"):
+        kube.apply(*yaml.safe_load_all((tools.ROOT / "deploy/api" / shipped).read_text()))
     with (
         Controller(folder, kube),
         KubernetesService(folder, kube, KUBECONFIG=plane.kubeconfig(kube.account("lieutenant-shim"))) as api,
@@ -193,12 +198,20 @@ def test_a_cluster_may_not_add_even_an_empty_repository_or_token(kube, patch):
     assert policy.patch_as(kube, token, "c-bare", patch).status_code == 403
 
 
+def test_a_former_tenant_that_still_has_its_right_is_held_to_the_same_list(fleet):
+    former = fleet.kube.account("t-former", [rule("clusters/status", "patch", "c-moss")])
+    assert fleet.patch(former, status(bootstrapToken={"tokenValid": False})).status_code == 403
+
+
 def test_through_the_api_the_same_rules_hold(fleet):
     api, moss = fleet.api, "/clusters/c-moss"
     report = {"displayName": "Moss", "gitRepo": {"deployKey": "ssh-rsa AAAA"}, "dynamicFacts": {"nodes": 3}}
     assert api.ok("PATCH", moss, report, token=fleet.cluster)["dynamicFacts"] == {"nodes": 3}
     api.ok("POST", f"{moss}/compileMeta", {"global": {"version": "v1"}}, token=fleet.tenant)
     for method, path, body, cause in (
+        ("PATCH", moss, {"facts": {"stage": "sandbox"}, "dynamicFacts": {}}, "the fact stage"),
+        ("PATCH", moss, {"facts": {"cloud": None}}, "the fact cloud"),
+        ("PATCH", moss, {"displayName": "Fern"}, "displayName"),
         ("PATCH", moss, {"annotations": {PROTECTED: "false"}}, PROTECTED),
         ("PATCH", moss, {"gitRepo": {"url": "ssh://git@git.example.com/other/fern.git"}}, "spec.gitRepo"),
         ("POST", f"{moss}/bootstrapToken", None, "status.bootstrapToken"),
@@ -214,11 +227,15 @@ def test_the_example_in_the_docs_is_refused_as_shown(fleet):
     assert shown in done.stderr
 
 
+def writable(table):
+    return [path for path in table if path[0] == "status" or path == ("spec", "facts")]
+
+
 def test_the_policy_has_the_numbers_of_the_api():
     shipped = next(yaml.safe_load_all((tools.ROOT / "deploy/policy/policy.yaml").read_text()))
     variables = {each["name"]: each["expression"] for each in shipped["spec"]["variables"]}
     for name, table in (("maxEntries", limits.ENTRIES), ("maxBytes", limits.BYTES)):
-        assert yaml.safe_load(variables[name]) == {".".join(path): limit for path, limit in table.items()}
+        assert yaml.safe_load(variables[name]) == {".".join(path): table[path] for path in writable(table)}
 
 
 def filled(fleet, path, value):
@@ -235,11 +252,10 @@ def entries(path, count):
     return {f"k{n}": {"url": "x"} if path[-1] in ("packages", "instances") else "x" for n in range(count)}
 
 
-@pytest.mark.parametrize("path", limits.ENTRIES, ids=".".join)
+@pytest.mark.parametrize("path", [path for path in limits.ENTRIES if path[0] == "status"], ids=".".join)
 def test_the_policy_and_the_api_count_entries_alike(fleet, path):
-    kept = 0 if path[0] == "status" else len(paths.get(fleet.kube.get("Cluster", "c-moss"), *path))
-    for extra, expected in ((0, 200), (1, 413)):
-        patch, old, new = filled(fleet, path, entries(path, limits.ENTRIES[path] - kept + extra))
+    for extra, expected in ((0, 200), (1, 403)):
+        patch, old, new = filled(fleet, path, entries(path, limits.ENTRIES[path] + extra))
         answer = fleet.patch(fleet.cluster, patch)
         assert answer.status_code == expected, answer.text[:500]
         assert len(limits.problems(new, old)) == extra
@@ -249,8 +265,7 @@ def test_the_policy_and_the_api_count_entries_alike(fleet, path):
 @pytest.mark.parametrize(
     ("path", "holding"),
     [
-        (("spec", "displayName"), lambda text: text),
-        (("spec", "facts"), lambda text: {"a": text}),
+        (("spec", "facts"), lambda text: {"region": text}),
         (("status", "facts"), lambda text: {"a": text}),
         (("status", "compileMeta"), lambda text: {"instances": {"a": {"url": text}}, "global": {"path": "b"}}),
     ],
@@ -260,7 +275,7 @@ def test_the_policy_and_the_api_count_bytes_alike(fleet, path, holding):
         return len(value.encode()) if isinstance(value, str) else sum(size(k) + size(v) for k, v in value.items())
 
     room = limits.BYTES[path] - size(paths.get(filled(fleet, path, holding("é"))[2], *path))
-    for extra, expected in ((0, 200), (1, 413)):
+    for extra, expected in ((0, 200), (1, 403)):
         patch, old, new = filled(fleet, path, holding("é" + "x" * (room + extra)))
         answer = fleet.patch(fleet.cluster, patch)
         assert answer.status_code == expected, answer.text[:500]
@@ -273,7 +288,7 @@ def test_a_cluster_that_is_past_a_limit_already_may_still_report_but_not_grow(ku
     kube.patch("Cluster", "c-big/status", status(facts=entries(("facts",), 600)))
     token = kube.account("c-big", [rule("clusters/status", "patch")])
     assert policy.patch_as(kube, token, "c-big", status(facts={"k0": "y", "k1": None})).ok
-    assert policy.patch_as(kube, token, "c-big", status(facts={"more": "y"})).status_code == 413
+    assert policy.patch_as(kube, token, "c-big", status(facts={"more": "y"})).status_code == 403
 
 
 def install_url(fleet, name):
@@ -310,13 +325,13 @@ def test_a_cluster_does_not_get_the_account_that_the_controller_may_impersonate(
     assert "not made for this cluster" in fleet.api.refusal("GET", url, token=None)[1]
 
 
-def test_under_a_role_that_may_not_read_accounts_the_secret_decides(kube, tmp_path):
+def test_a_role_that_may_not_read_accounts_hands_out_no_token_and_the_url_stays_good(kube, tmp_path):
     rules = [rule("clusters", "list"), rule("clusters/status", "update"), rule("secrets", "get list", group="")]
     with KubernetesService(tmp_path, kube, rules) as api:
-        for name, expected in (("c-moss", 200), ("deployer", 503)):
-            kube.account(name)
-            kube.token_secret(name)
-            kube.apply(manifest("Cluster", name, {}))
-            url = api.ok("POST", f"/clusters/{name}/bootstrapToken")["installURL"]
-            assert api.get(url, token=None).status_code == expected
-        assert "may not get ServiceAccounts" in api.process.output
+        kube.account("c-moss")
+        kube.token_secret("c-moss")
+        url = api.add_fleet()["installURL"]
+        code, reason = api.refusal("GET", url, token=None)
+        assert (code, "may not get ServiceAccounts" in reason) == (503, True)
+        kube.account("lieutenant-api", [*rules, rule("serviceaccounts", "get", group="")])
+        assert api.get(url, token=None).ok

@@ -39,7 +39,7 @@ def review(webhook, operation, new=None, old=None, **fields):
     kind = {"group": "syn.tools", "version": "v1alpha1", "kind": (new or old)["kind"]}
     request = {"uid": "1", "kind": kind, "operation": operation, "namespace": webhook.kube.namespace}
     body = {"kind": "AdmissionReview", "request": request | {"object": new, "oldObject": old} | fields}
-    answer = webhook.request("POST", "/admit", json=body)
+    answer = webhook.request("POST", webhook.path(), json=body)
     assert answer.ok, answer.text
     return answer.json()["response"]
 
@@ -181,17 +181,23 @@ def test_naming_another_template_makes_the_whole_move_but_keeps_the_repository(w
 
 def test_a_changed_input_is_checked_but_a_clusters_own_report_lands_without_it(webhook):
     kube = webhook.kube
-    before = kube.apply(tenant(), ZONED)
-    assert patch(kube, "Cluster", "c-moss", {"spec": {"facts": {"zone": "z"}}}).status_code == 422
+    regional = manifest(
+        "TenantTemplate",
+        "eu",
+        {},
+        annotations={"lieutenant-shim.dev/inputs": "cluster: {facts.region: {enum: [a, b]}}"},
+    )
+    before = kube.apply(regional, tenant(), cluster(named="eu", facts={"region": "a"}))
+    assert patch(kube, "Cluster", "c-moss", {"spec": {"facts": {"region": "z"}}}).status_code == 422
     token = kube.account("c-moss", [rule("clusters", "patch")])
     key = {"deployKeys": {"steward": {"type": "ssh-rsa", "key": "AAAA"}}}
-    report = {"spec": {"facts": {"zone": "z", "cloud": "x"}, "gitRepoTemplate": key}}
+    report = {"spec": {"facts": {"region": "z", "cloud": "x"}, "gitRepoTemplate": key}}
     answer = policy.patch_as(kube, token, "c-moss", report, dry_run=False)
     assert answer.ok, answer.text
     assert answer.json()["spec"]["facts"] == before["spec"]["facts"] | {"cloud": "x"}
     assert answer.json()["spec"]["gitRepoTemplate"]["deployKeys"] == key["deployKeys"]
     assert answer.json()["metadata"]["annotations"] == before["metadata"]["annotations"]
-    assert patch(kube, "Cluster", "c-moss", {"spec": {"facts": {"zone": "b"}}}).ok
+    assert patch(kube, "Cluster", "c-moss", {"spec": {"facts": {"region": "b"}}}).ok
 
 
 def test_a_cluster_that_waits_for_its_tenant_can_report_under_the_policy(webhook):
@@ -211,14 +217,9 @@ def test_a_new_repository_identity_is_admitted_with_a_warning(webhook):
 def test_other_updates_are_untouched_and_ask_kubernetes_nothing(webhook):
     kube = webhook.kube
     stored = kube.apply(tenant(), cluster(named="gold"))
-    reads, before = {"verb": "GET|LIST", "resource": "tenants|tenanttemplates"}, patches(webhook)
-
-    def reads_nothing():
-        counted = kube.plane.requests_made(**reads)
-        assert patch(kube, "Cluster", "c-moss", {"spec": {"gitHostKeys": str(counted)}}).ok
-        return kube.plane.requests_made(**reads) == counted
-
-    eventually(reads_nothing)
+    reads, before = kube.requests_made("get|list", "tenants|tenanttemplates"), patches(webhook)
+    assert patch(kube, "Cluster", "c-moss", {"spec": {"gitHostKeys": "x"}}).ok
+    assert kube.requests_made("get|list", "tenants|tenanttemplates") == reads
     kube.patch("Cluster", "c-moss", {"metadata": {"finalizers": ["example.com/stay"]}})
     kube.patch("Cluster", "c-moss/status", {"status": {"facts": {"a": "1"}}})
     kube.delete("Cluster", "c-moss")
@@ -307,7 +308,7 @@ def test_text_from_a_manifest_is_spelt_out_in_a_warning(webhook):
     ids=["empty", "list", "incomplete", "large", "dense"],
 )
 def test_what_is_no_review_is_refused_with_its_cause(running, body, status, cause):
-    answer = running.request("POST", "/admit", data=body)
+    answer = running.request("POST", running.path(), data=body)
     assert (answer.status_code, cause in answer.text) == (status, True), answer.text
 
 
@@ -326,16 +327,16 @@ def test_an_object_with_deeply_nested_managed_fields_can_be_edited_and_deleted(w
     assert delete(kube, "Cluster", "c-moss").ok
 
 
-@pytest.mark.parametrize(("deploy", "status"), [("deploy/webhook", 201), ("deploy/webhook-strict", 500)])
-def test_while_it_is_away_the_overlay_decides_and_reports_and_finalizers_go_on(kube, tmp_path, deploy, status):
-    with Webhook(tmp_path, kube, deploy=deploy) as webhook:
+def test_while_it_is_away_writes_wait_but_reports_templates_and_finalizers_go_on(kube, tmp_path):
+    with Webhook(tmp_path, kube) as webhook:
         held = manifest("Cluster", "c-going", {})
         held["metadata"]["finalizers"] = ["example.com/stay"]
         kube.apply(cluster(), held)
         kube.delete("Cluster", "c-going")
         token = kube.account("c-moss", [rule("clusters", "patch")])
         assert webhook.process.terminate() == 0
-        assert create(kube, tenant()).status_code == status
+        assert create(kube, tenant()).status_code == delete(kube, "Cluster", "c-moss").status_code == 500
+        kube.apply(manifest("TenantTemplate", "default", {}))
         assert policy.patch_as(kube, token, "c-moss", {"spec": {"facts": {"cloud": "x"}}}).ok
         kube.patch("Cluster", "c-going", {"metadata": {"finalizers": None}})
         eventually(lambda: not kube.get("Cluster", "c-going"))

@@ -8,11 +8,13 @@ import pytest
 import trustme
 from cryptography import x509
 
+from lieutenant_shim import errors
 from lieutenant_shim.model import times
 from lieutenant_shim.webhook import certificates, tls
 from lieutenant_shim.webhook.certificates import LIFETIME, OVERLAP, Credentials, is_trusted, renewed
 from tests.support.kube import manifest, rule
 from tests.support.processes import eventually, free_port, shim
+from tests.support.service import KubernetesService
 from tests.support.webhook import ACCOUNT, CONFIGURATION, Webhook
 
 HOSTS = ["lieutenant-shim-webhook.lieutenant.svc"]
@@ -42,6 +44,11 @@ def test_a_damaged_secret_gets_a_new_certificate(part, damage):
     mended = renewed(good._replace(**{part: b"x" if damage == "garbled" else getattr(other, part)}), HOSTS, NOW)
     assert mended.key not in (good.key, other.key)
     assert is_trusted(mended.certificate, mended.authorities)
+
+
+def test_a_certificate_that_is_not_valid_yet_is_replaced():
+    early = renewed(Credentials(), HOSTS, NOW + 2 * DAY)
+    assert renewed(early, HOSTS, NOW).key != early.key
 
 
 def test_another_host_gets_a_new_certificate():
@@ -88,11 +95,46 @@ def test_replicas_share_one_certificate_renew_it_without_a_gap_and_repair_the_bu
                 return now == {stored(kube).certificate} and now.isdisjoint({aged.certificate, original.certificate})
 
             eventually(both_serve_a_new_one)
-            set_client_config(first, caBundle=None)
-            eventually(lambda: first.bundle() == stored(kube).authorities)
+            path = first.path()
+            set_client_config(first, caBundle=None, url=first.url)
+            eventually(lambda: (first.bundle(), first.path()) == (stored(kube).authorities, path))
+            assert first.request("POST", path, url=url).status_code == 400  # The other replica has the same key.
             first.wait()
     finally:
         second.kill()
+
+
+def test_it_answers_only_with_its_key_and_is_not_ready_while_it_cannot_be_called(kube, tmp_path):
+    def readiness():
+        return kube.plane.session("").get(f"{webhook.url}/readyz", verify=False)  # As the kubelet asks.
+
+    with Webhook(tmp_path, kube) as webhook, pytest.warns(Warning, match="Unverified"):  # noqa: PT031
+        leaked = webhook.path()
+        for path in ("/admit", "/admit/", "/admit/KEY", "/admit/é", leaked[:-1]):
+            assert webhook.request("POST", path, json={}).status_code == 403
+        assert readiness().ok
+
+        kube.delete("Secret", tls.SECRET, api_version="v1")
+        set_client_config(webhook, url=f"{webhook.url}/admit")
+        eventually(lambda: f'"{tls.SECRET}" not found' in readiness().text)
+        assert readiness().status_code == 503
+
+        kube.apply(manifest("Secret", tls.SECRET, api_version="v1"))
+        webhook.wait()
+        assert eventually(readiness).ok
+        assert webhook.request("POST", leaked, json={}).status_code == 403
+        for key in (leaked, webhook.path()):
+            assert key.removeprefix("/admit/") not in webhook.process.output
+
+
+def test_the_key_is_in_no_answer_or_log_of_the_api_while_the_webhook_is_away(kube, tmp_path):
+    with Webhook(tmp_path, kube) as webhook, KubernetesService(tmp_path, kube) as api:
+        key = webhook.path().removeprefix("/admit/")
+        webhook.process.kill()
+        answer = api.post("/clusters", json={"id": "c-moss", "tenant": "t-acme"})
+        assert (answer.status_code, "/admit/KEY" in answer.text) == (503, True), answer.text
+        eventually(lambda: "/admit/KEY" in api.process.output)
+        assert key not in answer.text + api.process.output
 
 
 def test_its_account_may_touch_only_its_own_secret_and_configuration(kube, tmp_path):
@@ -128,8 +170,9 @@ def test_a_given_certificate_is_renewed_without_a_restart_and_half_a_pair_is_not
     authority = trustme.CA()
     old, new = (authority.issue_cert("127.0.0.1") for _ in range(2))
     write_pair(tmp_path, old)
-    webhook = Webhook(tmp_path, kube, SHIM_TLS_DIR=tmp_path)
-    set_client_config(webhook, caBundle=base64.b64encode(authority.cert_pem.bytes()).decode())
+    webhook = Webhook(tmp_path, kube, SHIM_TLS_DIR=tmp_path, SHIM_ADMIT_KEY="a1" * 16)
+    bundle = base64.b64encode(authority.cert_pem.bytes()).decode()
+    set_client_config(webhook, caBundle=bundle, url=f"{webhook.url}/admit/{'a1' * 16}")
     with webhook:
         new.cert_chain_pems[0].write_to_path(tmp_path / "tls.crt")
         assert served(webhook.url) == old.cert_chain_pems[0].bytes()
@@ -138,6 +181,13 @@ def test_a_given_certificate_is_renewed_without_a_restart_and_half_a_pair_is_not
         kube.apply(manifest("Cluster", "c-moss", {}))
         assert "data" not in kube.get("Secret", tls.SECRET, api_version="v1")
         assert webhook.bundle() == authority.cert_pem.bytes()
+
+
+@pytest.mark.parametrize("key", ["", "short", "Capitals-0123456789"])
+def test_a_given_certificate_needs_a_key_that_kubernetes_takes_in_a_path(tmp_path, key):
+    write_pair(tmp_path, trustme.CA().issue_cert("127.0.0.1"))
+    with pytest.raises(errors.BadSetting, match="needs SHIM_ADMIT_KEY"):
+        tls.Folder(tmp_path, key)
 
 
 @pytest.mark.parametrize(("files", "cause"), [({}, "tls.crt: No such file"), ({"tls.crt", "tls.key"}, "in PEM")])

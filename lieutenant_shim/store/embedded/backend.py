@@ -2,7 +2,7 @@
 
 import hmac
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -146,6 +146,12 @@ class EmbeddedStore:
 
     def authorize(self, verb: str, kind: Kind, name: str = "") -> None:
         """The one token may do everything."""
+
+    def permitted(self, verb: str, kind: Kind, wanted: Collection[str]) -> set[str]:
+        return set(wanted)
+
+    def install_key(self) -> None:
+        """There is no key, since there are no install URLs."""
 
     def transaction(self) -> AbstractContextManager[object]:
         return self._backend.database.transaction()

@@ -1,7 +1,6 @@
-"""Finds the lasting token of a cluster's ServiceAccount, if that account was made for the cluster."""
+"""This module finds the lasting token of a cluster's ServiceAccount, if that account was made for the cluster."""
 
 import base64
-import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,10 +10,8 @@ from lieutenant_shim.kube.client import Client, url
 from lieutenant_shim.kube.informer import Informer
 from lieutenant_shim.model import Manifest, names, paths, resources
 
-log = logging.getLogger(__name__)
-
 MARK = "lieutenant-shim.dev/cluster"
-"""The annotation with which an admin says whose a hand-made account is."""
+"""With this annotation an admin says whose a hand-made account is."""
 
 _ACCOUNT = names.Kind("v1", "ServiceAccount", "serviceaccounts")
 _PROVISIONER = "provisioner"  # The controller may impersonate it, so it gets rights that are no cluster's.
@@ -44,13 +41,13 @@ class AccountTokens:
         self._listed: list[_Secret] = []
 
     def token_of(self, cluster: Manifest) -> str:
-        """The token in the oldest Secret of the cluster's account. Raises `Unavailable` until there is one to give."""
+        """Return the token in the oldest Secret of the cluster's account, or raise `Unavailable` until there is one."""
         name = names.name_of(cluster)
         # A Secret that we have not heard of is younger than those we have, so it matters only if they fail.
         if not (secret := self._oldest(name, self._informer.current() or self._listed)):
             self._listed = list(map(_Secret.of, self._client.items(self._path, _TOKEN_SECRETS, metadata_only=True)))
             secret = self._oldest(name, self._listed)
-        if not secret or not (account := self._account(name, secret)):
+        if not secret or not (account := self._account(name)):
             raise errors.Unavailable("the cluster's ServiceAccount has no token yet; this URL stays good", 5)
         if not _is_made_for(account, cluster):
             raise errors.Unavailable(
@@ -68,15 +65,16 @@ class AccountTokens:
                     return secret
         return None
 
-    def _account(self, name: str, secret: Manifest) -> Manifest | None:
-        """The account decides, since the operator also makes a Secret for an account that it did not make."""
+    def _account(self, name: str) -> Manifest | None:
+        """Return the account, which decides, since the operator also makes a Secret for one that it did not make."""
         try:
             return self._client.call("GET", url(_ACCOUNT, self._namespace, name))
         except errors.NotFound:
             return None
-        except errors.Forbidden:  # The first release's Role lacks this right, and installs must go on under it.
-            log.warning("may not get ServiceAccounts, so going by the token's Secret: apply deploy/api again")
-            return secret
+        except errors.Forbidden as error:
+            raise errors.Unavailable(
+                "the service may not get ServiceAccounts, which deploy/api grants; this URL stays good", 60
+            ) from error
 
 
 def _is_made_for(account: Manifest, cluster: Manifest) -> bool:

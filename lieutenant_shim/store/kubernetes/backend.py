@@ -2,10 +2,11 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -20,10 +21,12 @@ from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import conflicts
+from lieutenant_shim.store.kubernetes import install_key
 from lieutenant_shim.store.kubernetes.accounts import AccountTokens
 
 T = TypeVar("T")
 _ACCESS_REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
+_RULES_REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectRulesReview", "selfsubjectrulesreviews")
 _SUBJECT_REVIEW = Kind("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews")
 _REMEMBERED_NAMES, _NAME_SECONDS = 4096, 120
 
@@ -162,19 +165,36 @@ class KubernetesStore:
             self._wrote(kind, manifest if gone else answer, deleted=gone)
 
     def authorize(self, verb: str, kind: Kind, name: str = "") -> None:
-        namespace = self._backend.namespace
+        if not self._may(verb, kind, name):
+            namespace = self._backend.namespace
+            raise errors.Forbidden(f"this token may not {verb} {kind.plural} in the namespace {namespace}")
+
+    def permitted(self, verb: str, kind: Kind, wanted: Collection[str]) -> set[str]:
+        if len(wanted) > 1:
+            if self._may(verb, kind):
+                return set(wanted)
+            # The identity's rules only say which names are worth a question. Kubernetes decides each of those.
+            review = self._client.call("POST", url(_RULES_REVIEW), {"spec": {"namespace": self._backend.namespace}})
+            rules = [rule for rule in review["status"]["resourceRules"] or () if {verb, "*"} & {*rule["verbs"]}]
+            wanted = {name for rule in rules for name in rule.get("resourceNames", ()) if name in wanted}
+        return {name for name in wanted if self._may(verb, kind, name)}
+
+    def install_key(self) -> bytes | None:
+        may_keep = partial(self._may, "update", names.SECRET, install_key.SECRET)
+        return install_key.read(self._client, self._backend.namespace, may_keep)
+
+    def _may(self, verb: str, kind: Kind, name: str = "") -> bool:
         resource, _, subresource = kind.plural.partition("/")
         action = {
             "verb": verb,
             "group": kind.group,
             "resource": resource,
             "subresource": subresource,
-            "namespace": namespace,
+            "namespace": self._backend.namespace,
             "name": name,
         }
         review = self._client.call("POST", url(_ACCESS_REVIEW), {"spec": {"resourceAttributes": action}})
-        if not paths.get(review, "status", "allowed"):
-            raise errors.Forbidden(f"this token may not {verb} {kind.plural} in the namespace {namespace}")
+        return bool(paths.get(review, "status", "allowed"))
 
     def transaction(self) -> AbstractContextManager[object]:
         return nullcontext()

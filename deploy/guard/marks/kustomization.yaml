@@ -1,0 +1,16 @@
+# Marks what an uninstall must leave: the label is for the guard, and the annotations are for Flux and Argo CD.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - target: {kind: Namespace|CustomResourceDefinition}
+    patch: &marks |
+      kind: Any
+      metadata:
+        name: any
+        labels:
+          lieutenant-shim.dev/keep: "true"
+        annotations:
+          kustomize.toolkit.fluxcd.io/prune: disabled
+          argocd.argoproj.io/sync-options: Prune=false,Delete=false
+  - target: {name: lieutenant-shim-guard}
+    patch: *marks
