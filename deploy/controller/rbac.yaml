@@ -30,6 +30,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, list]
+  # One empty dependent for each ResourceTemplate shows whether it was deleted with --cascade=orphan.
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [get, create, delete]
   # To tell a misspelt account from one that lacks a right.
   - apiGroups: [""]
     resources: [serviceaccounts]
