@@ -25,6 +25,7 @@ PARTS = {
     "changes": "what one change costs the controller",
     "preview": "a `rollout` preview, beside a list of the clusters",
     "scale": "lists, memory, `status` and `rollout` in a large fleet",
+    "restore": "the time and memory of `import` and `export` in a large fleet",
     "hostile": "ordinary requests beside huge objects and slow clients",
 }
 TINY = {"clusters": 60, "requests": 10, "owners": 10, "burst": 4, "seconds": 3, "rounds": 1}
@@ -47,7 +48,7 @@ def parse():
         add(flag, type=existing, metavar="PATH", help=meaning)
     for flag, default, meaning in (
         ("--rounds", 3, "how often each measurement is repeated"),
-        ("--clusters", 1000, "the fleet's size; `changes` also takes a tenth of it, and `scale` ten times it"),
+        ("--clusters", 1000, "the fleet's size; `changes` also takes a tenth of it, `scale` and `restore` tenfold"),
         ("--requests", 150, "about how many requests one turn has"),
         ("--owners", 250, "how many clusters `provisioning` has"),
         ("--burst", 80, "how many clusters `ready` creates at once"),

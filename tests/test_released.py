@@ -72,7 +72,7 @@ def answers(api):
     """Each object's view and manifest, apart from the service's own address."""
     found = {}
     for kind in ("tenants", "clusters"):
-        for view in api.ok("GET", f"/{kind}"):
+        for view in api.each(f"/{kind}"):
             view["installURL"] = view.get("installURL", "").removeprefix(api.url)
             found[view["id"]] = view | {"manifest": api.manifest(f"/{kind}/{view['id']}")}
     return found

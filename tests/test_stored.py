@@ -35,7 +35,7 @@ def check_rollout(api, version, **variables):
     assert "0 to change, 3 unchanged, 0 failed" in shim("rollout", **variables).stdout
     api.add_templates(yaml.safe_load((version / "templates/base.yaml").read_text().replace("silver", "gold")))
     assert shim("rollout", "--apply", **variables).returncode == 0
-    assert {item["id"]: item["facts"]["tier"] for item in api.ok("GET", "/clusters")} == {
+    assert {item["id"]: item["facts"]["tier"] for item in api.each("/clusters")} == {
         "c-edited": "mine",
         "c-moss": "gold",
     }

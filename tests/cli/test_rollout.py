@@ -26,17 +26,12 @@ def default(tier, pattern="{{ .Name }}"):
 
 
 def tiers(api):
-    return {cluster["id"]: cluster.get("facts", {}).get("tier") for cluster in api.ok("GET", "/clusters")}
+    return {cluster["id"]: cluster.get("facts", {}).get("tier") for cluster in api.each("/clusters")}
 
 
 def add_clusters(api, *ids, **fields):
     for name in ids:
         api.ok("POST", "/clusters", {"id": name, "tenant": "t-acme"} | fields)
-
-
-def settled(api, expected):
-    """On Kubernetes the lists come from a watch, which learns of a command's writes a moment later."""
-    return eventually(lambda: tiers(api) == expected, 10)
 
 
 def test_a_corrected_fact_reaches_all_but_the_overrides_and_no_repository_moves(api):
@@ -56,7 +51,7 @@ def test_a_corrected_fact_reaches_all_but_the_overrides_and_no_repository_moves(
     assert "Cluster c-moss\n  spec.facts.tier silver to gold\n  held: " in rollout(api, "--each")
 
     applied = rollout(api, "--apply")
-    assert settled(api, {"c-born": "silver", "c-edited": "mine", "c-fern": "gold", "c-moss": "gold"})
+    assert tiers(api) == {"c-born": "silver", "c-edited": "mine", "c-fern": "gold", "c-moss": "gold"}
     assert "repoName stays c-moss, though the templates give catalog-c-moss" in applied
     after = stored(api)
     assert after["c-moss"]["spec"]["gitRepoTemplate"]["repoName"] == "c-moss"
@@ -79,7 +74,7 @@ def test_one_failure_does_not_stop_the_rest(api):
     printed = rollout(api, "--apply", status=1)
     assert "Tenant t-a-orphan failed: unknown template 'gone'" in printed
     assert "Cluster c-waiting skipped: its tenant t-amce does not exist; did you mean t-acme?" in printed
-    assert settled(api, {"c-moss": "gold", "c-waiting": "own"})
+    assert tiers(api) == {"c-moss": "gold", "c-waiting": "own"}
     assert api.manifest("/tenants/t-a-orphan") == orphan
 
 
@@ -111,7 +106,7 @@ def test_a_cluster_follows_its_tenant_as_stored_unless_the_tenant_is_taken_along
     assert "add --with-tenants" in rollout(api, "--cluster", "c-moss", "--apply")
     assert stored(api) == before
     assert "2 changed" in rollout(api, "--cluster", "c-moss", "--with-tenants", "--apply")
-    assert settled(api, {"c-fern": "silver", "c-moss": "gold"})
+    assert tiers(api) == {"c-fern": "silver", "c-moss": "gold"}
 
 
 def test_a_move_in_stages_reaches_the_clusters_of_a_tenant_that_has_moved(api):
@@ -124,7 +119,7 @@ def test_a_move_in_stages_reaches_the_clusters_of_a_tenant_that_has_moved(api):
     assert "1 tenant: templates silver, eu to gold, eu  (t-acme)" in rollout(api, *move)
     assert api.ok("GET", "/tenants/t-acme")["templates"] == ["gold", "eu"]
     assert "1 cluster: spec.facts.tier silver to gold" in rollout(api, *move)
-    assert settled(api, {"c-moss": "gold"})
+    assert tiers(api) == {"c-moss": "gold"}
 
 
 def test_objects_can_be_moved_off_a_template_that_is_gone(api):
@@ -133,7 +128,7 @@ def test_objects_can_be_moved_off_a_template_that_is_gone(api):
     api.add_fleet(template="silver")
     api.remove_template("silver")
     rollout(api, "--template", "silver", "--to", "gold", "--apply")
-    assert settled(api, {"c-moss": "gold"})
+    assert tiers(api) == {"c-moss": "gold"}
 
 
 def test_reset_hands_back_an_override_and_a_removed_field_but_no_repository(api):
@@ -146,7 +141,7 @@ def test_reset_hands_back_an_override_and_a_removed_field_but_no_repository(api)
     rollout(api, "--cluster", "c-moss,c-removed", "--reset", "spec.facts.tier", "--apply")
     api.add_templates(default("gold"))
     rollout(api, "--apply")
-    assert settled(api, {"c-moss": "gold", "c-removed": "gold", "c-unselected": "mine"})
+    assert tiers(api) == {"c-moss": "gold", "c-removed": "gold", "c-unselected": "mine"}
     assert "is held" in rollout(api, "--cluster", "c-moss", "--reset", "spec.gitRepoTemplate.repoName", status=1)
 
 
@@ -207,7 +202,7 @@ def test_adopt_takes_over_what_the_operator_filled(k8s):
     assert names.SOURCES in k8s.kube.get("Tenant", "t-acme")["metadata"]["annotations"]
     k8s.add_templates(default("gold"))
     rollout(k8s, "--apply")
-    assert settled(k8s, {"c-other": "other", "c-same": "gold"})
+    assert tiers(k8s) == {"c-other": "other", "c-same": "gold"}
 
 
 def while_held(proxy, pattern, edit):
@@ -235,9 +230,9 @@ def test_an_edit_between_read_and_write_wins_and_an_interrupted_run_can_be_repea
         editor = while_held(proxy, r"PATCH \S+/c-moss", lambda: k8s.kube.patch("Cluster", "c-moss", edit))
         rollout(k8s, "--apply", server=proxy.url, status=1)
         editor.join()
-    assert settled(k8s, {"c-cut-off": "silver", "c-moss": "mine"})
+    assert tiers(k8s) == {"c-cut-off": "silver", "c-moss": "mine"}
     rollout(k8s, "--apply")
-    assert settled(k8s, {"c-cut-off": "gold", "c-moss": "mine"})
+    assert tiers(k8s) == {"c-cut-off": "gold", "c-moss": "mine"}
 
 
 def test_clusters_follow_their_tenant_as_it_was_really_written(k8s):
@@ -253,7 +248,7 @@ def test_clusters_follow_their_tenant_as_it_was_really_written(k8s):
         editor = while_held(proxy, r"PATCH \S+/t-acme", lambda: k8s.kube.patch("Tenant", "t-acme", edit))
         rollout(k8s, "--apply", server=proxy.url)
         editor.join()
-    assert settled(k8s, {"c-moss": "bespoke"})
+    assert tiers(k8s) == {"c-moss": "bespoke"}
 
 
 @pytest.mark.parametrize("command", ["rollout", "status"])

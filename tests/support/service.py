@@ -42,6 +42,10 @@ class Api(requests.Session):
         self.ok("POST", "/tenants", {"id": "t-acme", "gitRepo": {"url": "ssh://git@git.example.com/acme/config.git"}})
         return self.ok("POST", "/clusters", {"id": "c-moss", "tenant": "t-acme"} | cluster)
 
+    def each(self, path):
+        """A list's objects, read one by one: only such a read is sure to show what another process just wrote."""
+        return [self.ok("GET", f"{path}/{item['id']}") for item in self.ok("GET", path)]
+
     def manifest(self, path):
         return self.ok("GET", f"{path}?view=manifest")
 

@@ -125,6 +125,11 @@ class EmbeddedStore:
         dry_run: bool = False,
         warnings: list[str] | None = None,
     ) -> Manifest:
+        if kind == names.TENANT_TEMPLATE:
+            template = next((each for each in self.scan(kind) if names.name_of(each) == name), None)
+            if template is None:
+                raise errors.NotFound(f"the template {name} is gone")
+            return template_files.replace(self._backend.own_templates, paths.patched(template, patch), dry_run=dry_run)
         with self.transaction():
             stored = self._unchanged(kind, name, patch)
             changed = paths.patched(stored, {key: item for key, item in patch.items() if (key == "status") == status})
