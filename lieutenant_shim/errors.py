@@ -47,6 +47,14 @@ class AlreadyExists(Conflict):
     """The name is taken."""
 
 
+class InUse(ShimError):
+    """Another object is in the way, so trying again will not help."""
+
+
+class Stale(ShimError):
+    """The object is no longer in the state that the request insists on."""
+
+
 class Expired(ShimError):
     """Kubernetes no longer has the version that a list or watch would continue from."""
 

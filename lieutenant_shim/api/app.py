@@ -1,9 +1,9 @@
-"""The routes."""
+"""This module builds the API's application from its routes."""
 
 import falcon
 import swagger_ui_bundle
 
-from lieutenant_shim.api import failures, install, middleware, objects, parameters, status, system, templates
+from lieutenant_shim.api import failures, install, middleware, objects, status, system, templates
 from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import names
 from lieutenant_shim.server import load_shedding
@@ -13,7 +13,7 @@ from lieutenant_shim.settings import Settings
 def create(settings: Settings) -> falcon.App[falcon.Request, falcon.Response]:
     service = Service(settings)
     app: falcon.App[falcon.Request, falcon.Response] = falcon.App()
-    app.add_middleware([middleware.Observe(), load_shedding.Admit(), middleware.Warn(), parameters.WarnOfUnknown()])
+    app.add_middleware([middleware.Observe(), load_shedding.Admit(), middleware.Warn()])
     app.add_error_handler((Exception, falcon.HTTPError), failures.handle)
 
     tenants, clusters = objects.Objects(service, names.TENANT), objects.Objects(service, names.CLUSTER)

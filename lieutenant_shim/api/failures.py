@@ -1,4 +1,4 @@
-"""The one place where errors become HTTP: a status, a `reason`, and the same as a list of `problems`."""
+"""This is the one place where errors become HTTP: a status, a `reason`, and the same as a list of `problems`."""
 
 import logging
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ _STATUS: dict[type, int] = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
+    errors.InUse: 409,
+    errors.Stale: 412,
     errors.TooLarge: 413,
     errors.Invalid: 422,
     errors.TemplateError: 422,
@@ -33,7 +35,7 @@ _MAX_PROBLEMS = 100
 
 
 def body(status: int, reason: str, problems: Sequence[Problem] = ()) -> bytes:
-    """An error that is not about fields is one problem, with the name of its status as the code."""
+    """Return an error's JSON. One that is not about fields is one problem, whose code is the name of its status."""
     code = HTTPStatus(status).phrase.lower().replace(" ", "-")
     listed = [
         problem._replace(reason=_printable(problem.reason)).as_json()

@@ -1,23 +1,33 @@
-"""A request's query. No parameter is dropped unseen, least of all one that asks for a dry run."""
+"""This module reads a request's query and preconditions. What a route does not understand, it refuses."""
 
-import difflib
 import re
 
-from falcon import Request, Response
+from falcon import Request
 
 from lieutenant_shim import errors
+from lieutenant_shim.fleet import versions
 from lieutenant_shim.model import names
+
+SELECTION = ("tenant", "cluster", "template", "fact", "labelSelector")
+
+
+def check(req: Request, *known: str) -> None:
+    """Raise `BadRequest` for a parameter that is neither among these nor one that every route takes."""
+    by_folded = {_fold(name): name for name in (*known, "dryRun", "pretty")}
+    for key in req.params:
+        if _fold(key) not in by_folded:
+            hint = names.nearest(key, by_folded.values()) or f"; this route takes {', '.join(by_folded.values())}"
+            raise errors.BadRequest(f"unknown parameter {key[:100]!r}, so nothing was done{hint}")
 
 
 def every(req: Request, name: str) -> list[str]:
-    """The values of a parameter, whose name counts in any case, and with or without `-` and `_`."""
-    req.context.parameters = [*_read(req), name]
+    """Return the values of a parameter, whose name counts in any case, and with or without `-` and `_`."""
     found = (value for key, value in req.params.items() if _fold(key) == _fold(name))
     return [item.strip() for value in found for item in ([value] if isinstance(value, str) else value)]
 
 
 def one(req: Request, name: str, *choices: str) -> str:
-    """A parameter that can be given once, or ''."""
+    """Return the value of a parameter that can be given once, or ''."""
     found = every(req, name)
     if len(found) > 1:
         raise errors.BadRequest(f"the parameter {name} is given twice")
@@ -30,29 +40,14 @@ def one(req: Request, name: str, *choices: str) -> str:
 
 
 def is_dry_run(req: Request) -> bool:
-    dry_run = bool(one(req, "dryRun", "All"))
-    for key in _unread(req) if req.method not in ("GET", "HEAD") else ():
-        if "dry" in _fold(key) or difflib.get_close_matches(_fold(key)[:100], ["dryrun"], cutoff=0.65):
-            raise errors.BadRequest(f"unknown parameter {key[:100]!r}, so nothing was done; did you mean dryRun=All?")
-    return dry_run
+    return bool(one(req, "dryRun", "All"))
 
 
-class WarnOfUnknown:
-    """Middleware. A parameter is unknown if the route did not ask for it."""
-
-    def process_response(self, req: Request, resp: Response, resource: object, req_succeeded: bool) -> None:
-        for key in _unread(req) if req_succeeded and req.uri_template else ():
-            warning = f"ignored the unknown parameter {key[:100]!r}{names.nearest(key, _read(req))}"
-            req.context.warnings = [*(req.context.get("warnings") or ()), warning]
-
-
-def _read(req: Request) -> list[str]:
-    return req.context.get("parameters") or []
-
-
-def _unread(req: Request) -> list[str]:
-    read = set(map(_fold, _read(req)))
-    return [key for key in req.params if _fold(key) not in read]
+def expected_versions(req: Request) -> versions.Expected:
+    """Return the versions in a write's `If-Match`. A weak tag counts, since a proxy that compresses weakens ours."""
+    if req.get_header("If-None-Match") is not None:
+        raise errors.BadRequest("a write takes no If-None-Match: use POST to create an object only if it is absent")
+    return None if req.get_header("If-Match") is None else [str(tag) for tag in req.if_match or ()]
 
 
 def _fold(name: str) -> str:

@@ -1,4 +1,4 @@
-"""What every handler needs from a request, and the ways it can answer."""
+"""This module gives a handler what it needs from a request, and its ways to answer."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,8 +7,8 @@ from typing import Any
 import falcon
 
 from lieutenant_shim import errors
-from lieutenant_shim.api import answers, bodies, parameters, rights
-from lieutenant_shim.fleet import tokens, views
+from lieutenant_shim.api import answers, parameters
+from lieutenant_shim.fleet import json_text, tokens, versions, views
 from lieutenant_shim.fleet.listing import Entry
 from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.fleet.service import Service
@@ -21,7 +21,7 @@ _BEARER = re.compile(r"bearer\s+([!-~]+)", re.IGNORECASE)
 
 
 def base_url(req: falcon.Request) -> str:
-    """The scheme comes from the headers that the Go API reads, in its order."""
+    """Return the address at which the client reached us. The scheme comes from the headers that the Go API reads."""
     forwarded = (
         req.get_header("X-Forwarded-Proto")
         or req.get_header("X-Forwarded-Protocol")
@@ -32,12 +32,13 @@ def base_url(req: falcon.Request) -> str:
 
 
 class ApiRequest:
-    """A request with a token. All of its query is checked here, before anything is written."""
+    """An ApiRequest is a request with a token. Its query may hold only the `known` parameters."""
 
-    def __init__(self, service: Service, req: falcon.Request, resp: falcon.Response) -> None:
+    def __init__(self, service: Service, req: falcon.Request, resp: falcon.Response, *known: str) -> None:
         self._service, self._req, self._resp = service, req, resp
         if not (bearer := _BEARER.fullmatch(req.get_header("Authorization", default="").strip())):
             raise errors.Unauthenticated("send a token in the header 'Authorization: Bearer <token>'")
+        parameters.check(req, *known)
         self._token = bearer[1]
         self.caller = service.caller(self._token, dry_run=parameters.is_dry_run(req))
         self._base = base_url(req)
@@ -45,9 +46,18 @@ class ApiRequest:
         self.warnings: list[str] = []
         req.context.warnings = self.warnings
 
-    def body(self, model: type[bodies.Body]) -> views.View:
-        raw = reading.read(self._req, lambda: rights.check(self.caller.store, self._req))
-        return bodies.parse(raw, model, self.warnings, patch=self._req.method == "PATCH")
+    def body(self, verb: str, kind: Kind, name: str = "") -> views.View:
+        """Return the body as it was sent. A large one is read only for a caller who has the write's first right."""
+        return json_text.decode(reading.read(self._req, lambda: self.caller.store.authorize(verb, kind, name)))
+
+    def refuse_body(self, *harmless: bytes) -> None:
+        """Raise `BadRequest` if there is a body, which may hold options that the route would not heed."""
+
+        def refuse() -> None:
+            raise errors.BadRequest("this route takes no body, so nothing was done: for a dry run, add ?dryRun=All")
+
+        if reading.read(self._req, refuse).strip() not in (b"", *harmless):
+            refuse()
 
     def answer(self, manifest: Manifest, view: Any, status: int = 200) -> None:
         shown = paths.patched(manifest, {"metadata": {"managedFields": None}}) if self._as_manifest else view
@@ -64,10 +74,12 @@ class ApiRequest:
         view = views.of(kind, manifest)
         if url := self._install_urls({view["id"]: tokens.unused(manifest)}, created=created).get(view["id"]):
             view["installURL"] = url
+        self._resp.etag = versions.of(manifest) or None
         self.answer(manifest, view, 201 if created else 200)
 
     def answer_stored(self, kind: Kind, name: str) -> None:
         if not self._as_manifest and (entry := self._service.backend.watched(self._token, kind, name)):
+            self._resp.etag = entry.version
             answers.send_one(self._resp, entry, self._install_urls({entry.id: entry.token}))
         else:
             self.answer_object(kind, self.caller.find(kind, name))

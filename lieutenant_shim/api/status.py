@@ -1,4 +1,4 @@
-"""/status, and the parameters that select objects there and in the lists."""
+"""This is the route /status, with the parameters that select objects there and in the lists."""
 
 import threading
 
@@ -16,8 +16,8 @@ _QUEUE_SECONDS = 30
 
 
 def selection_of(req: Request) -> selection.Selection:
-    """A parameter that is empty counts as left out, as it does in Lieutenant."""
-    asked = (parameters.every(req, name) for name in ("tenant", "cluster", "template", "fact", "labelSelector"))
+    """Return what the query selects. A parameter that is empty counts as left out, as it does in Lieutenant."""
+    asked = (parameters.every(req, name) for name in parameters.SELECTION)
     return selection.parse(*(filter(None, values) for values in asked))
 
 
@@ -27,7 +27,7 @@ class Status:
         self._turn = threading.Lock()  # A report takes a core, and holds all tenants in memory.
 
     def on_get(self, req: Request, resp: Response) -> None:
-        store, chosen = ApiRequest(self._service, req, resp).caller.store, selection_of(req)
+        store, chosen = ApiRequest(self._service, req, resp, *parameters.SELECTION).caller.store, selection_of(req)
         for kind in (names.TENANT, names.CLUSTER, names.TENANT_TEMPLATE):
             store.authorize("list", kind)
         if not self._turn.acquire(timeout=_QUEUE_SECONDS):

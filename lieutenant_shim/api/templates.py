@@ -1,4 +1,4 @@
-"""/templates: the library, read as the caller."""
+"""These routes show the template library, which is read as the caller."""
 
 from falcon import Request, Response
 
@@ -15,5 +15,5 @@ class Templates:
         resp.data = views.encode(catalog.summaries(ApiRequest(self._service, req, resp).caller.store))
 
     def on_get_one(self, req: Request, resp: Response, name: str) -> None:
-        call = ApiRequest(self._service, req, resp)
+        call = ApiRequest(self._service, req, resp, "view")
         call.answer(*catalog.find(call.caller.store, ids.existing(name, "name")))

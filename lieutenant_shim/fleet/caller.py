@@ -1,4 +1,4 @@
-"""One caller's dealings with the fleet, and what they share with the rest of the process."""
+"""A Caller holds one user's identity, and what that user shares with the rest of the process."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -26,7 +26,7 @@ class Caller(Author):
 
     service: Store
     read_tenant: Callable[[str], Manifest]
-    """As the caller. Its requests that wait together for one tenant share one read."""
+    """It reads as the caller, whose requests that wait together for one tenant share one read."""
     libraries: Libraries
     settings: Settings
     listing: Listing
@@ -40,15 +40,20 @@ class Caller(Author):
     def site(self) -> Site:
         return Site.api(self.settings, operator_may_follow=self.store.operator_may_follow)
 
+    def is_account_of(self, cluster: str) -> bool:
+        """Tell whether the caller is a cluster's own ServiceAccount, which is what Steward uses."""
+        return self.name == f"system:serviceaccount:{self.settings.namespace}:{cluster}"
+
     def find(self, kind: Kind, given: str, *, status: bool = False) -> Manifest:
-        return _first_found(lambda name: self.store.get(kind, name, status=status), kind, given)
+        """Return the object that an id stands for."""
+        return _first_found(lambda name: self.store.get(kind, name, status=status), kind, ids.existing(given))
 
     def find_tenant(self, given: str) -> Manifest:
-        """For a new cluster. Call it within a transaction, or one who shares the read may hold the store."""
+        """Return the tenant that an id stands for. Call it in a transaction, or a sharer of the read may block it."""
         return _first_found(self.read_tenant, names.TENANT, given)
 
     def library(self, named: Sequence[str] | None = None) -> Library | None:
-        """All templates, or at least those named. None if nobody may read them.
+        """Return all templates, or at least those named, or None if nobody may read them.
 
         They are read as the service if it may, so use this only within `authorize_on_error`.
         """
@@ -63,16 +68,16 @@ class Caller(Author):
 
     @contextmanager
     def authorize_on_error(self, verb: str, kind: Kind, name: str = "") -> Iterator[None]:
-        """A refusal may quote a template, so only a caller who has the right gets to hear it."""
+        """Check the caller's right before a refusal gets out, since it may quote a template or name other objects."""
         try:
             yield
-        except (errors.TemplateError, errors.BadRequest, errors.Invalid, errors.TooLarge):
+        except (errors.TemplateError, errors.BadRequest, errors.Invalid, errors.TooLarge, errors.InUse):
             self.store.authorize(verb, kind, name)
             raise
 
 
 def _first_found(get: Callable[[str], Manifest], kind: Kind, given: str) -> Manifest:
-    """The object of exactly this name, or else the one that got a prefix when it was created with this id."""
+    """Return the object of exactly this name, or else the one that got a prefix when it was created with this id."""
     try:
         return get(given)
     except errors.NotFound:
@@ -83,7 +88,7 @@ def _first_found(get: Callable[[str], Manifest], kind: Kind, given: str) -> Mani
 
 
 def accepted(completion: Completion, note: str = "") -> Manifest:
-    """The completed manifest. A refusal is the request's fault if no template is to blame for it."""
+    """Return the completed manifest. A refusal is the request's fault if no template is to blame for it."""
     problems = completion.errors
     if problems and all(problem.code in ("no-repository", "bad-url") for problem in problems):
         raise errors.BadRequest("; ".join(problem.reason for problem in problems) + note, problems=problems)

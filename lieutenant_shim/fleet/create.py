@@ -1,10 +1,10 @@
-"""Creates a tenant or a cluster, completed before its one write."""
+"""This module creates a tenant or a cluster, which is completed before its one write."""
 
 from contextlib import suppress
 from dataclasses import replace
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import commit, ids, tokens, views, waiting
+from lieutenant_shim.fleet import bodies, commit, ids, tokens, views, waiting
 from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted
 from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.fleet.outcome import Outcome
@@ -18,7 +18,14 @@ from lieutenant_shim.templating.complete import Intent, complete
 _ID_RETRIES = 5
 
 
-def create(caller: Caller, kind: Kind, body: View) -> Outcome:
+def create(caller: Caller, kind: Kind, sent: View) -> Outcome:
+    """Create an object from a body as it was sent."""
+    body, ignored = bodies.clean(kind, sent)
+    return from_view(caller, kind, body).with_problems(*ignored)
+
+
+def from_view(caller: Caller, kind: Kind, body: View) -> Outcome:
+    """Create an object from a body that `bodies.clean` has returned."""
     view = paths.patched({}, body)  # Without its nulls.
     view["templates"] = views.named_in({}, view)
     given = view.get("id") and ids.for_new(kind, view["id"])
@@ -30,13 +37,18 @@ def create(caller: Caller, kind: Kind, body: View) -> Outcome:
             warnings.append(Problem.warning("ignored", reason))
     intent = Intent(nulls=views.emptied(kind, body), locates=True)
     with caller.authorize_on_error("create", kind), caller.store.transaction():
-        tenant, absence = _find_tenant(caller, view) if kind == names.CLUSTER else (None, "")
+        tenant, absence = None, ""
+        if kind == names.CLUSTER:
+            view["tenant"], tenant, absence = find_tenant(caller, view.get("tenant") or "")
+        # No cluster can be waiting for an id that we make up.
+        early = waiting.clusters_of(caller, given) if kind == names.TENANT and given else []
         library = caller.library([*view["templates"], *used_by(tenant)])
         if view["templates"] and library is None:
             raise errors.TemplateError(f"cannot use the template {view['templates'][0]!r}: {UNREADABLE}")
 
         def under(name: str) -> Outcome:
             draft = _draft(caller, kind, view | {"id": name})
+            waiting.check_inherits_nothing(caller.store, draft, early)
             done = complete(draft, None, tenant, library, caller.site, times.now(), intent)
             manifest = accepted(done, f", but {UNREADABLE}" if library is None and kind == names.TENANT else "")
             if kind == names.CLUSTER and caller.store.has_accounts:
@@ -54,28 +66,26 @@ def create(caller: Caller, kind: Kind, body: View) -> Outcome:
             outcome = under(given or ids.generate(kind))
         if kind == names.TENANT and library is None:
             warnings.append(Problem.warning("no-templates", f"created without templates: {UNREADABLE}"))
-        if kind == names.TENANT and given:  # No cluster can be waiting for an id that we have just made up.
-            warnings += waiting.complete_clusters(caller, outcome.manifest)
-        return outcome.with_problems(*warnings)
+        return outcome.with_problems(*warnings, *waiting.complete_clusters(caller, outcome.manifest, early))
 
 
-def _find_tenant(caller: Caller, view: View) -> tuple[Manifest | None, str]:
-    """The cluster's tenant, or else why there is none. The view gets the tenant's full id."""
-    if not (given := view.get("tenant")):
+def find_tenant(caller: Caller, given: str) -> tuple[str, Manifest | None, str]:
+    """Return the full id of the tenant that a cluster names, with that tenant or else the reason why there is none."""
+    if not given:
         raise errors.BadRequest("tenant is required: the id of the tenant that the cluster belongs to")
+    full, hint = ids.prefixed(names.TENANT, ids.existing(given, "tenant")), ""
     try:
-        tenant = caller.find_tenant(ids.existing(given, "tenant"))
+        tenant = caller.find_tenant(given)
     except errors.Forbidden:
-        return None, f"the tenant {given} is not readable with this token"
+        with suppress(errors.Forbidden):
+            if full != given and caller.service.get_by_listing(names.TENANT, given):
+                full = given
+        return full, None, f"the tenant {full} is not readable with this token"
     except errors.NotFound:
-        full, hint = ids.prefixed(names.TENANT, given), ""
         with suppress(errors.ShimError):
             hint = names.nearest(full, (entry.id for entry in caller.listing.entries(caller.store, names.TENANT)))
-        if not hint and full != given:
-            hint = f"; one that is created with this id will be called {full}, and this cluster is not its"
-        return None, f"the tenant {given} does not exist yet{hint}"
-    view["tenant"] = names.name_of(tenant)
-    return tenant, ""
+        return full, None, f"the tenant {full} does not exist yet{hint}"
+    return names.name_of(tenant), tenant, ""
 
 
 def _draft(caller: Caller, kind: Kind, view: View) -> Manifest:

@@ -1,7 +1,6 @@
-"""Reads TenantTemplates, always afresh, so that one counts as soon as `kubectl apply` has returned."""
+"""This module reads TenantTemplates, always afresh, so that one counts as soon as `kubectl apply` has returned."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 from lieutenant_shim import errors
@@ -22,12 +21,12 @@ def read_library(store: Store) -> Library:
 
 
 def used_by(*manifests: Manifest | None) -> list[str]:
-    """The templates that an object and its tenant name."""
+    """Return the templates that an object and its tenant name."""
     return [name for manifest in manifests for name in named_by(manifest or {})]
 
 
 class Libraries:
-    """Reads as the service. Requests that wait together for the same templates share one read."""
+    """Libraries reads as the service. Requests that wait together for the same templates share one read."""
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -35,33 +34,32 @@ class Libraries:
         self._is_local = backend.as_service().is_local
         self._by_name = SingleFlights(self._read)
         self._expected = lru_cache(_REMEMBERED)(lambda named: set(named))
-        """For some names, those that they came to the last time, with the parents."""
+        """It remembers which templates, parents included, each set of names came to the last time."""
 
     def with_all_of(self, named: Sequence[str]) -> Library:
-        """At least these templates and `default`, with their parents. If one is missing, it is the whole library."""
+        """Return these templates and `default` with their parents, or the whole library if one is missing."""
         wanted = frozenset([*named, names.DEFAULT_TEMPLATE])
         return self._by_name(wanted) if not self._is_local and _are_few(wanted) else self.whole()
 
     def _read(self, named: frozenset[str]) -> Library:
-        """By name, since the API server holds a list for up to 100 ms until its cache has caught up with etcd.
+        """Read templates by name, since the API server holds a list for up to 100 ms until its cache has caught up.
 
         The parents of last time are asked for along with their children, so that one round is enough.
         """
         store, library, asked = self._backend.as_service(), Library(), set[str]()
         expected = self._expected(named)
         wanted = set(expected)
-        with suppress(errors.Forbidden):  # The first release's Role may only list them.
-            while _are_few(wanted):
-                found = store.get_each(names.TENANT_TEMPLATE, sorted(wanted - asked))
-                library.update(Library.of(found))
-                asked, wanted = asked | wanted, library.ancestry(list(named))
-                if wanted <= asked:
-                    expected.clear()
-                    expected.update(wanted)
-                    return library if wanted - library.keys() <= {names.DEFAULT_TEMPLATE} else self.whole()
+        while _are_few(wanted):
+            found = store.get_each(names.TENANT_TEMPLATE, sorted(wanted - asked))
+            library.update(Library.of(found))
+            asked, wanted = asked | wanted, library.ancestry(list(named))
+            if wanted <= asked:
+                expected.clear()
+                expected.update(wanted)
+                return library if wanted - library.keys() <= {names.DEFAULT_TEMPLATE} else self.whole()
         return self.whole()
 
 
 def _are_few(wanted: Collection[str]) -> bool:
-    """A name that no template can have is a missing template, and its error lists the whole library."""
+    """Tell whether these can be read by name. For an impossible name, the error must list the whole library."""
     return len(wanted) <= _MOST_READS and all(map(names.DNS_NAME.fullmatch, wanted))

@@ -33,6 +33,7 @@ _PLAIN_ENTRIES, _PLAIN_BYTES = 1500, 16 * 1024
 @dataclass(frozen=True, slots=True, weakref_slot=True)
 class Entry:
     id: str
+    version: str
     tenant: str
     name: str
     token: tokens.Token | None
@@ -95,6 +96,7 @@ class Listing:
             kept = encoded if plain else min(encoded, zlib.compress(encoded, 1, _GZIP), key=len)
             entry = self._shared[version] = Entry(
                 id=view["id"],
+                version=version[1],
                 tenant=sys.intern(view.get("tenant", "")),
                 name=view["displayName"][:_SORTED_LENGTH],
                 token=tokens.unused(manifest) if kind == names.CLUSTER else None,

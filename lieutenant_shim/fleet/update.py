@@ -1,11 +1,11 @@
-"""Changes a tenant or cluster that exists. Templates are read only if the change needs them."""
+"""This module changes a tenant or cluster that exists. Templates are read only if the change needs them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import commit, create, ids, tokens, views
+from lieutenant_shim.fleet import bodies, commit, create, ids, tokens, versions, views
 from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted
 from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.fleet.outcome import Outcome
@@ -14,40 +14,50 @@ from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store.conflicts import retry_on_conflict
-from lieutenant_shim.templating import repositories
+from lieutenant_shim.templating import provenance, repositories
 from lieutenant_shim.templating.complete import Completion, Intent, complete
 from lieutenant_shim.templating.library import named_by
 
 _KEPT_BY_PUT = (("facts", names.INSTANCE_FACT), ("annotations", names.PROTECTED), ("gitRepo",))
 
 
-def patch(caller: Caller, kind: Kind, given: str, body: View) -> Outcome:
+def patch(caller: Caller, kind: Kind, given: str, sent: View, expected: versions.Expected = None) -> Outcome:
+    """Change the fields that a body names, and remove those that it sets to null."""
+    body, ignored = bodies.clean(kind, sent)
+
     def attempt() -> Outcome:
         stored = caller.find(kind, given)
+        versions.check(stored, expected)
         old = views.of(kind, stored)
-        new = paths.patched(old, body) | _names(kind, old, body)
+        _check_type_stays(old, body)
+        new = paths.patched(old, body) | _names(caller, kind, stored, old, body)
         paths.put(new, ("gitRepo",), {**new.get("gitRepo", {}), "type": old["gitRepo"].get("type")})
         change = views.changes(kind, old, new)
         nulls = {path for path, value in paths.leaves(change) if value is None}
         nulls |= views.emptied(kind, {"facts": body.get("facts")})
-        changed = _edit(caller, kind, stored, change, Intent(nulls=nulls, report="dynamicFacts" in body))
+        changed = _edit(caller, kind, stored, change, Intent(nulls=nulls), merge=expected is None)
         return changed.with_problems(*_replaced_templates(old, body), *_moved_facts(body, changed))
 
-    return retry_on_conflict(caller.store, attempt)
+    return retry_on_conflict(caller.store, attempt).with_problems(*ignored)
 
 
-def put(caller: Caller, kind: Kind, given: str, body: View) -> Outcome:
+def put(caller: Caller, kind: Kind, given: str, sent: View, expected: versions.Expected = None) -> Outcome:
     """Replace what the API shows of an object, or create the object."""
+    body, ignored = bodies.clean(kind, sent)
     if body.get("id") and ids.prefixed(kind, body["id"]) != ids.prefixed(kind, given):
         raise errors.BadRequest(f"id is {given!r} in the path and cannot be another in the body")
     body = {key: value for key, value in body.items() if value is not None and key != "id"}
 
     def attempt() -> Outcome:
         with suppress(errors.NotFound):
-            return _replace(caller, kind, caller.find(kind, given), body)
-        return create.create(caller, kind, body | {"id": given})
+            stored = caller.find(kind, given)
+            versions.check(stored, expected)
+            return _replace(caller, kind, stored, body)
+        if expected is not None:
+            raise errors.Stale(f"there is no {kind.kind.lower()} {given}, so nothing was stored")
+        return create.from_view(caller, kind, body | {"id": given})
 
-    return retry_on_conflict(caller.store, attempt)
+    return retry_on_conflict(caller.store, attempt).with_problems(*ignored)
 
 
 def _replace(caller: Caller, kind: Kind, stored: Manifest, body: View) -> Outcome:
@@ -57,7 +67,7 @@ def _replace(caller: Caller, kind: Kind, stored: Manifest, body: View) -> Outcom
         if (value := paths.get(old, *path)) is not None:
             paths.put(kept, path, value)
     new = paths.patched(kept, {key: value for key, value in body.items() if key not in views.STATUS})
-    new |= {key: old[key] for key in views.STATUS if key in old} | _names(kind, old, body)
+    new |= {key: old[key] for key in views.STATUS if key in old} | _names(caller, kind, stored, old, body)
     # Clients send an empty string for a field that they have no value for, so only a map's entries count.
     nulls = views.emptied(kind, {key: body.get(key) for key in ("facts", "gitRepo")})
     changed = _edit(caller, kind, stored, views.changes(kind, old, new), Intent(nulls=nulls, locates=True), whole=True)
@@ -79,27 +89,56 @@ def _replaced_templates(old: View, body: View) -> Iterator[Problem]:
         yield Problem.warning("moved", f"template replaces all of {', '.join(before)}; send templates to name several")
 
 
-def _names(kind: Kind, old: View, body: View) -> View:
-    """The part of the new view that says which object it is, and which templates it names."""
+def _check_type_stays(old: View, body: View) -> None:
+    """Refuse a patch of the repository's type, which needs the location that a replacement works out."""
+    if (asked := paths.get(body, "gitRepo", "type")) and asked != old["gitRepo"].get("type", "auto"):
+        raise errors.BadRequest("gitRepo.type cannot change in a PATCH: send it in a PUT")
+
+
+def _names(caller: Caller, kind: Kind, stored: Manifest, old: View, body: View) -> View:
+    """Return the part of the new view that says which object it is, whose it is, and which templates it names."""
+    new = {key: old[key] for key in views.FIXED if key in old} | {"templates": views.named_in(old, body)}
     for key, of in (("id", kind), ("tenant", names.TENANT)):
-        if body.get(key) and old.get(key) not in ids.candidates(of, body[key]):
+        if not body.get(key) or old.get(key) in ids.candidates(of, body[key]):
+            continue
+        if key == "id" or provenance.read(stored).state != "waiting":
             raise errors.BadRequest(f"{key} is {old.get(key, '')!r} and cannot change after creation")
-    return {key: old[key] for key in views.FIXED if key in old} | {"templates": views.named_in(old, body)}
+        new["tenant"] = create.find_tenant(caller, body["tenant"])[0]
+    return new
 
 
 def _edit(
-    caller: Caller, kind: Kind, stored: Manifest, change: Manifest, intent: Intent, *, whole: bool = False
+    caller: Caller,
+    kind: Kind,
+    stored: Manifest,
+    change: Manifest,
+    intent: Intent,
+    *,
+    whole: bool = False,
+    merge: bool = False,
 ) -> Outcome:
-    """Write the object, its status, both or neither. With `whole`, the change comes from a replacement."""
+    """Write the object, its status, both or neither.
+
+    With `whole`, the change comes from a replacement. With `merge`, it may land beside a concurrent one.
+    """
     name, draft = names.name_of(stored), paths.patched(stored, change)
     if change.keys() <= {"status"}:
-        return commit.update(caller, stored, draft, merge=True)
+        return commit.update(caller, stored, draft, merge=merge)
     commit.check_limits(draft, stored)  # Before any template has to read it.
     if whole:  # `complete` knows a replacement by its missing record.
         draft = paths.patched(draft, {"metadata": {"annotations": {names.SOURCES: None}}})
+    if _moves(stored, draft):
+        caller.store.authorize("create", kind)
+    elif kind == names.CLUSTER and caller.is_account_of(name):
+        intent = replace(intent, report=True)
     with caller.authorize_on_error("patch", kind, name):
-        done = _complete(caller, kind, stored, draft, intent)
-    outcome = _write(caller, stored, change, done, whole=whole)
+        done = _complete(caller, stored, draft, intent)
+    plain = _as_asked(stored, change, done)
+    # A report writes only what it names, since its token may write nothing else. What derives from it is pending.
+    if intent.report or paths.without_zeros(plain) == paths.without_zeros(done.manifest):
+        outcome = commit.update(caller, stored, plain, done, merge=merge)
+    else:
+        outcome = commit.update(caller, stored, done.manifest, done)
     if done.occasion == "first" and not caller.dry_run and (token := tokens.retimed(stored, outcome.manifest)):
         with suppress(errors.Forbidden):
             retimed = commit.update(caller, outcome.manifest, paths.patched(outcome.manifest, token), merge=True)
@@ -110,20 +149,24 @@ def _edit(
     return outcome
 
 
-def _complete(caller: Caller, kind: Kind, previous: Manifest, draft: Manifest, intent: Intent) -> Completion:
-    site, moves = replace(caller.site, instance=None), named_by(draft) != named_by(previous)
-    if moves:
-        caller.store.authorize("create", kind)
+def _moves(stored: Manifest, draft: Manifest) -> bool:
+    """Tell whether an edit names other templates or another tenant, which takes the right to create the object."""
+    tenants = {paths.get(each, *repositories.TENANT_REF) for each in (stored, draft)}
+    return named_by(draft) != named_by(stored) or len(tenants) > 1
+
+
+def _complete(caller: Caller, previous: Manifest, draft: Manifest, intent: Intent) -> Completion:
+    site = replace(caller.site, instance=None)
     done = complete(draft, previous, None, None, site, times.now(), intent)
     if done.lacked_templates:
         try:
-            tenant = _tenant_of(caller, previous)
+            tenant = _tenant_of(caller, draft)
             if (library := caller.library(used_by(draft, tenant))) is None:
                 raise errors.TemplateError(UNREADABLE)
             done = complete(draft, previous, tenant, library, site, times.now(), intent)
         except (errors.TemplateError, errors.Unavailable) as error:
             # Others can try again when the store answers, but Steward's report must land.
-            if moves or (isinstance(error, errors.Unavailable) and not intent.report):
+            if named_by(draft) != named_by(previous) or (isinstance(error, errors.Unavailable) and not intent.report):
                 raise
             reason = f"changed without the templates' rules and values: {error}"
             done.problems.append(Problem.warning("no-templates", reason))
@@ -132,7 +175,7 @@ def _complete(caller: Caller, kind: Kind, previous: Manifest, draft: Manifest, i
 
 
 def _tenant_of(caller: Caller, cluster: Manifest) -> Manifest | None:
-    """A cluster's own account may not read its tenant, whose rules bind it all the same."""
+    """Return a cluster's tenant. Its rules also bind a caller who may not read it, such as the cluster's account."""
     name = paths.get(cluster, *repositories.TENANT_REF)
     if not name or not names.DNS_NAME.fullmatch(name):
         return None
@@ -144,18 +187,11 @@ def _tenant_of(caller: Caller, cluster: Manifest) -> Manifest | None:
     return None
 
 
-def _write(caller: Caller, stored: Manifest, change: Manifest, done: Completion, *, whole: bool) -> Outcome:
-    """Commit an edit. If it sets just the keys that were sent, it has no precondition, so concurrent ones all land."""
+def _as_asked(stored: Manifest, change: Manifest, done: Completion) -> Manifest:
+    """Return the object with only those fields changed that the request named."""
     asked: Manifest = {}
     for path, _ in paths.leaves(change):
         if (value := paths.get(done.manifest, *path)) != paths.get(stored, *path):
             paths.put(asked, path, value)
-    plain = paths.patched(stored, asked)
-    if paths.without_zeros(plain) != paths.without_zeros(done.manifest):
-        try:
-            return commit.update(caller, stored, done.manifest, done)
-        except errors.Forbidden:
-            # A cluster's own account may change neither our record nor its repository. The controller catches up.
-            if done.occasion == "move" or asked.keys() <= {"status"}:
-                raise
-    return commit.update(caller, stored, plain, done, merge=not whole)
+    result: Manifest = paths.patched(stored, asked)
+    return result

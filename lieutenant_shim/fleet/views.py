@@ -1,4 +1,4 @@
-"""The API's view of a tenant or cluster, and the way back from a changed view to the manifest.
+"""A view is a tenant or cluster as the API shows it. This module maps between views and manifests.
 
 Only what differs between two views is written back. So whatever a view cannot show survives, and a view that is
 sent back unchanged changes nothing.
@@ -52,13 +52,13 @@ _DEPLOY_KEY = (*repositories.TEMPLATE, "deployKeys", "steward")
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """A dynamic fact as canonical JSON. Not being a dict, it is compared and replaced whole."""
+    """A Fact is a dynamic fact as canonical JSON. Not being a dict, it is compared and replaced whole."""
 
     text: str
 
     @classmethod
     def read(cls, stored: str | bytes) -> "Fact":
-        """Raises ValueError if that is not JSON."""
+        """Return the fact that a text holds, or raise ValueError if that is not JSON."""
         try:
             return cls(orjson.dumps(orjson.loads(stored), option=orjson.OPT_SORT_KEYS).decode())
         except TypeError as error:  # Nested too deeply to write again.
@@ -66,7 +66,7 @@ class Fact:
 
 
 def of(kind: Kind, manifest: Manifest) -> View:
-    """The view shares its maps with the manifest."""
+    """Return the view of a manifest, with which it shares its maps."""
     view: View = {"id": "", "displayName": "", "gitRepo": {}}
     for shown, stored in _STRINGS[kind].items():
         if value := paths.get(manifest, *stored):
@@ -87,20 +87,48 @@ def of(kind: Kind, manifest: Manifest) -> View:
     return view | {name: entries for name, entries in maps.items() if entries}
 
 
+def manifest_path(kind: Kind, shown: paths.Path) -> paths.Path | None:
+    """Return where a field of the view is stored, such as `spec.facts.zone` for `facts.zone`, or None."""
+    return _translated(shown, _fields(kind))
+
+
+def view_path(kind: Kind, stored: paths.Path) -> paths.Path | None:
+    """Return the field of the view that shows a field of the manifest, or None if the view does not show it."""
+    if stored in (library.LABEL, library.LIST):
+        return ("templates",)
+    shown = _translated(stored, {there: here for here, there in _fields(kind).items()})
+    is_hidden = shown and len(shown) == 2 and shown[0] in ("labels", "annotations") and not is_shown(*shown)
+    return None if is_hidden else shown
+
+
+def _fields(kind: Kind) -> dict[paths.Path, paths.Path]:
+    fields = _STRINGS[kind] | {("templates",): library.LIST}
+    for name, path in _MAPS.items():
+        if kind == names.CLUSTER or path[0] == "metadata":
+            fields[(name,)] = path
+    if kind == names.CLUSTER:
+        fields["gitRepo", "deployKey"] = _DEPLOY_KEY
+    return fields
+
+
+def _translated(path: paths.Path, table: dict[paths.Path, paths.Path]) -> paths.Path | None:
+    return next(((*new, *path[len(old) :]) for old, new in table.items() if path[: len(old)] == old), None)
+
+
 def is_shown(section: str, key: str) -> bool:
-    """The other labels and annotations are the service's to set."""
+    """Tell whether a view shows a label or an annotation. The others are the service's to set."""
     if section == "labels":
         return key != names.TENANT_LABEL and not key.startswith(names.PREFIX)
     return key not in (names.SOURCES, names.TEMPLATES)
 
 
 def encode(value: Any) -> bytes:
-    """A view, or anything else, as JSON."""
+    """Return a view, or anything else, as JSON."""
     return orjson.dumps(value, lambda fact: orjson.Fragment(fact.text), orjson.OPT_PASSTHROUGH_DATACLASS)
 
 
 def changes(kind: Kind, old: View, new: View) -> Manifest:
-    """The merge patch that makes an object which shows as `old` show as `new`."""
+    """Return the merge patch that makes an object which shows as `old` show as `new`."""
     patch: Manifest = {}
     for shown, stored in _STRINGS[kind].items():
         if (value := paths.get(new, *shown) or None) != (paths.get(old, *shown) or None):
@@ -119,7 +147,7 @@ def changes(kind: Kind, old: View, new: View) -> Manifest:
 
 
 def named_in(old: View, body: View) -> list[str]:
-    """The templates that a request asks for. The same request again must ask for the same."""
+    """Return the templates that a request asks for. The same request again must ask for the same."""
     before, one, many = old.get("templates", []), body.get("template"), body.get("templates")
     if one and many and one != many[0]:
         raise errors.BadRequest(f"template is {one!r}, but templates starts with {many[0]!r}: send only one of the two")
@@ -131,7 +159,7 @@ def named_in(old: View, body: View) -> list[str]:
 
 
 def emptied(kind: Kind, body: View) -> set[paths.Path]:
-    """The fields of the spec that the body names and gives no value."""
+    """Return the fields of the spec that the body names and gives no value."""
     found: set[paths.Path] = {
         ("spec", "facts", key) for key, value in (body.get("facts") or {}).items() if value is None
     }
@@ -145,7 +173,7 @@ def emptied(kind: Kind, body: View) -> set[paths.Path]:
 
 
 def _deploy_key(text: str) -> Manifest:
-    """A line of authorized_keys, without its comment."""
+    """Return the key in a line of authorized_keys, without its comment."""
     parts = text.split()
     if len(parts) < 2 or text.lstrip().startswith("-"):
         raise errors.BadRequest("gitRepo.deployKey should be an SSH public key: '<type> <key>'")
@@ -164,7 +192,7 @@ def _stored_fact(text: str) -> Fact:
 
 
 def _compile_meta(stored: Manifest) -> Manifest:
-    """The operator rewrites the time in UTC and whole seconds, so it is always shown that way."""
+    """Return compileMeta with its time in UTC and whole seconds, which is how the operator rewrites it."""
     with suppress(KeyError, ValueError):
         return stored | {"lastCompile": times.stamp(times.parse(stored["lastCompile"]))}
     return stored

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 
 from lieutenant_shim import errors, lint
-from lieutenant_shim.fleet import delete
 from lieutenant_shim.fleet.libraries import Libraries, used_by
 from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.kube.client import url
@@ -18,6 +17,7 @@ from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 from lieutenant_shim.templating import provenance, repositories
 from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
 from lieutenant_shim.templating.library import named_by
+from lieutenant_shim.webhook.guards import Guards
 from lieutenant_shim.webhook.reviews import Request, Verdict
 
 _KINDS = (names.TENANT.kind, names.CLUSTER.kind, names.TENANT_TEMPLATE.kind)
@@ -30,6 +30,7 @@ class Admission:
         self._backend, self._namespace = backend, settings.namespace
         self._libraries = Libraries(backend)
         self._tenants = SingleFlights(self._read_tenant)
+        self._guards = Guards(backend)
         self._site = Site.webhook(settings)
 
     def decide(self, request: Request) -> Verdict:
@@ -43,7 +44,10 @@ class Admission:
         if request.kind.kind == names.TENANT_TEMPLATE.kind:
             return Verdict(warnings=self._lint(new) if new else self._in_use(old or {}))
         if not new:
-            return self._delete(request.kind.kind, old or {})
+            return self._guards.of_deletion(request, old or {})
+        return self._guards.of_write(request, self._fill(request, new, old))
+
+    def _fill(self, request: Request, new: Manifest, old: Manifest | None) -> Verdict:
         if request.is_our_create or (_record(new) and _record(new) != _record(old)):
             return Verdict()  # The API, a command or the controller has seen to it.
         if problems := limits.problems(new, old):
@@ -83,19 +87,6 @@ class Admission:
         with suppress(errors.NotFound):
             return self._backend.as_service().get(names.TENANT, name)
         return None
-
-    def _delete(self, kind: str, manifest: Manifest) -> Verdict:
-        name = names.name_of(manifest)
-        clusters = self._backend.as_service().scan(names.CLUSTER, tenant=name) if kind == names.TENANT.kind else ()
-        protected = manifest if delete.is_protected(manifest) else next(filter(delete.is_protected, clusters), None)
-        try:
-            if protected:
-                delete.check_unprotected(protected, tenant="" if protected is manifest else name)
-        except errors.Forbidden as refusal:
-            namespace = self._backend.client.call("GET", f"/api/v1/namespaces/{self._namespace}")
-            if not paths.get(namespace, "metadata", "deletionTimestamp"):
-                return Verdict(refusal=refusal)
-        return Verdict()
 
     def _lint(self, template: Manifest) -> list[str]:
         problems = lint.of_template(template, self._libraries.whole())

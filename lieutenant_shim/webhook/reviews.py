@@ -15,7 +15,7 @@ from lieutenant_shim.templating import stated
 _MAX_WARNINGS, _MAX_WARNING = 8, 500  # Past 4,096 characters in all, the API server cuts each to 256.
 _MAX_REASON = 4000
 _MANAGER = "lieutenant-shim"
-_REFUSALS = {errors.Forbidden: (403, "Forbidden"), errors.TooLarge: (413, "RequestEntityTooLarge")}
+_REFUSALS = {errors.InUse: (409, "Conflict"), errors.TooLarge: (413, "RequestEntityTooLarge")}
 
 
 class _Kind(BaseModel):
@@ -36,6 +36,8 @@ class Request(BaseModel):
     user: _User = Field(default_factory=_User, alias="userInfo")
     new: Manifest | None = Field(None, alias="object")
     old: Manifest | None = Field(None, alias="oldObject")
+    options: Manifest | None = None
+    dry_run: bool = Field(False, alias="dryRun")
     applied: set[paths.Path] = set()
     """The fields that a server-side apply spells out, or did until now."""
     is_our_create: bool = False
@@ -76,8 +78,7 @@ def read(body: bytes) -> Request:
 def answer(request: Request, verdict: Verdict) -> Manifest:
     response: Manifest = {"uid": request.uid, "allowed": not verdict.refusal}
     if verdict.refusal:
-        code, reason = _REFUSALS.get(type(verdict.refusal), (422, "Invalid"))
-        response["status"] = {"code": code, "reason": reason, "message": _shown(str(verdict.refusal), _MAX_REASON)}
+        response["status"] = _status(request, verdict.refusal)
     elif verdict.manifest and (patch := list(_patch(request.new or {}, verdict.manifest))):
         response |= {"patchType": "JSONPatch", "patch": base64.b64encode(orjson.dumps(patch)).decode()}
     if warnings := list(dict.fromkeys(verdict.warnings)):
@@ -85,6 +86,19 @@ def answer(request: Request, verdict: Verdict) -> Manifest:
             warnings[_MAX_WARNINGS - 1 :] = [f"and {len(warnings) - _MAX_WARNINGS + 1} more warnings"]
         response["warnings"] = [_shown(warning, _MAX_WARNING) for warning in warnings]
     return {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}
+
+
+def _status(request: Request, refusal: errors.ShimError) -> Manifest:
+    """Return a refusal as a Status. A forced apply answers a 409 or a 422 by deleting, so only a create gets those."""
+    code, reason = (
+        _REFUSALS.get(type(refusal), (422, "Invalid")) if request.operation == "CREATE" else (403, "Forbidden")
+    )
+    status = {"code": code, "reason": reason, "message": _shown(str(refusal), _MAX_REASON)}
+    if isinstance(refusal, errors.InUse):
+        status["details"] = {
+            "causes": [{"reason": each.code, "message": status["message"]} for each in refusal.problems]
+        }
+    return status
 
 
 def _shown(text: str, length: int) -> str:

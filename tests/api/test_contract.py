@@ -65,12 +65,19 @@ def test_a_new_rule_never_blocks_an_old_object_but_a_move_checks_everything(flee
     assert fleet.refusal("PATCH", MOSS, {"templates": ["gold", "silver"]})[0] == 422
 
 
-def test_a_report_lands_without_the_fact_that_breaks_a_rule(fleet):
-    fleet.ok("POST", "/clusters", CLUSTER | {"template": "gke", "facts": {"zone": "a"}})
-    answer = fleet.patch(MOSS, json={"facts": {"zone": "z", "region": "eu"}, "dynamicFacts": {"nodes": 3}})
-    stored = fleet.ok("GET", MOSS)
-    assert (stored["facts"]["zone"], stored["facts"]["region"], stored["dynamicFacts"]) == ("a", "eu", {"nodes": 3})
-    assert warnings_of(answer)[0].startswith("spec.facts.zone: left out, as it should be one of a, b")
+def test_anybody_elses_broken_fact_is_refused_whatever_else_the_body_holds(fleet):
+    shown = fleet.ok("POST", "/clusters", CLUSTER | {"template": "gke", "facts": {"zone": "a"}})
+    assert fleet.refusal("PATCH", MOSS, shown | {"facts": {"zone": "z"}, "dynamicFacts": {"nodes": 3}})[0] == 422
+    assert fleet.ok("GET", MOSS) == shown
+
+
+def test_a_report_lands_without_the_fact_that_breaks_a_rule(k8s):
+    k8s.add_templates(DEFAULT, marked(template("eu"), inputs={"cluster": {"facts.region": {"enum": ["a", "b"]}}}))
+    k8s.add_fleet(template="eu", facts={"region": "a"})
+    steward = k8s.kube.account("c-moss", [rule("clusters clusters/status", "get update patch", "c-moss")])
+    answer = k8s.patch(MOSS, json={"facts": {"region": "z", "cloud": "x"}}, token=steward)
+    assert own_facts(answer.json()) == {"region": "a", "cloud": "x"}
+    assert warnings_of(answer)[0].startswith("spec.facts.region: left out, as it should be one of a, b")
 
 
 def test_stewards_token_reports_under_the_policy_at_the_cost_of_one_read_and_cannot_move(k8s):
@@ -173,9 +180,9 @@ def test_a_moved_tenants_clusters_stay_until_a_rollout_and_the_answer_says_so(fl
 
 
 def test_labels_follow_the_rules_of_annotations_and_a_put_without_them_leaves_them(fleet):
-    ours = {names.TENANT_LABEL: "t-other", names.TEMPLATE_LABEL: "gold"}
-    answer = fleet.post("/clusters", json=CLUSTER | {"labels": {"stage": 1, "team": "ops"} | ours})
-    assert (answer.json()["labels"], len(warnings_of(answer))) == ({"stage": "1", "team": "ops"}, 2)
+    assert fleet.refusal("POST", "/clusters", CLUSTER | {"labels": {names.TENANT_LABEL: "t-other"}})[0] == 400
+    created = fleet.ok("POST", "/clusters", CLUSTER | {"labels": {"stage": 1, "team": "ops"}})
+    assert created["labels"] == {"stage": "1", "team": "ops"}
     assert fleet.ok("PUT", MOSS, {})["labels"] == {"stage": "1", "team": "ops"}
     assert fleet.ok("PATCH", MOSS, {"labels": {"stage": None}})["labels"] == {"team": "ops"}
     assert fleet.ok("PUT", MOSS, {"labels": {"wave": "2"}})["labels"] == {"wave": "2"}

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from lieutenant_shim.model import names
 from tests.support.kube import rule, template
 from tests.support.processes import eventually
-from tests.support.service import warnings_of
 
 CASCADE = "/tenants/t-acme?cascade=true"
 PROTECTED = {"annotations": {"syn.tools/protected-delete": "true"}}
@@ -63,11 +63,31 @@ def test_one_missing_right_keeps_all_of_them(k8s, allowed):
     assert ids(k8s) == EVERYBODY
 
 
-def test_a_cascade_also_clears_what_a_plain_delete_left(api):
+@pytest.mark.parametrize("query", ["", "?cascade=false", "?dryRun=All"])
+def test_a_tenant_that_has_clusters_goes_only_in_a_cascade(api, query):
     add_customers(api)
-    assert "cascade=true" in warnings_of(api.delete("/tenants/t-acme"))[0]
-    assert [item["id"] for item in api.ok("DELETE", CASCADE)["objects"]] == ["c-fern", "c-moss"]
-    assert ids(api) == ["c-other", "t-other"]
+    status, reason = api.refusal("DELETE", f"/tenants/t-acme{query}")
+    assert (status, "c-fern, c-moss" in reason, "cascade=true" in reason) == (409, True, True)
+    assert ids(api) == EVERYBODY
+
+
+def test_a_cascade_also_clears_what_an_earlier_tenant_left(k8s):
+    add_customers(k8s)
+    k8s.kube.delete("Tenant", "t-acme")
+    assert [item["id"] for item in k8s.ok("DELETE", CASCADE)["objects"]] == ["c-fern", "c-moss"]
+    eventually(lambda: ids(k8s) == ["c-other", "t-other"])
+
+
+def test_a_new_tenant_gets_what_an_earlier_one_left_only_if_it_says_so(k8s):
+    add_customers(k8s)
+    again = {"id": "acme", "gitRepo": {"url": "ssh://git@git.example.com/new/config.git"}}
+    assert "already exists" in k8s.refusal("POST", "/tenants", again)[1]
+    k8s.kube.delete("Tenant", "t-acme")
+    for request in ("POST /tenants", "PUT /tenants/acme"):
+        status, reason = k8s.refusal(*request.split(), again)
+        assert (status, "c-fern, c-moss" in reason, names.TAKE_OVER in reason) == (409, True, True)
+    assert "c-moss" not in k8s.refusal("POST", "/tenants", again, token=k8s.kube.plane.nobody_token)[1]
+    k8s.ok("POST", "/tenants", again | {"annotations": {names.TAKE_OVER: True}})
 
 
 def test_the_tenant_stays_until_a_finalizer_has_let_go_of_its_cluster(k8s):

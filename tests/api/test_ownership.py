@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from lieutenant_shim.model import names, times
-from tests.support.kube import template
+from tests.support.kube import rule, template
 from tests.support.library import DEFAULT, facts
 from tests.support.processes import eventually
 from tests.support.service import warnings_of
@@ -93,12 +93,26 @@ def test_what_only_resembles_a_dry_run_is_refused(embedded, query):
     assert embedded.ok("GET", MOSS)
 
 
-def test_any_other_unknown_parameter_warns(api):
-    assert warnings_of(api.get("/clusters?tenat=t-bad")) == [
-        "ignored the unknown parameter 'tenat'; did you mean tenant?"
-    ]
-    assert warnings_of(api.get("/healthz?verbose")) == ["ignored the unknown parameter 'verbose'"]
-    assert warnings_of(api.get("/clusters?sort_by=id")) == []
+def test_a_bare_id_finds_the_tenant_that_comes_later(api):
+    api.add_templates(DEFAULT)
+    assert api.ok("POST", "/clusters", {"id": "moss", "tenant": "newco"})["tenant"] == "t-newco"
+    api.ok("POST", "/tenants", {"id": "newco"})
+    assert api.manifest(MOSS)["spec"]["gitRepoTemplate"]["repoName"] == "c-moss"
+
+
+@pytest.mark.parametrize("method", ["PATCH", "PUT"])
+def test_the_tenant_of_a_waiting_cluster_can_be_corrected(fleet, method):
+    direct = fleet.ok("PUT", f"{MOSS}?view=manifest&dryRun=All", BODY)
+    fleet.ok("PUT", MOSS, BODY | {"tenant": "t-acem"})
+    corrected = fleet.ok(method, f"{MOSS}?view=manifest", {"tenant": "acme"})
+    assert (corrected["spec"], corrected["metadata"]["labels"]) == (direct["spec"], direct["metadata"]["labels"])
+    assert fleet.refusal(method, MOSS, {"tenant": "t-other"})[0] == 400
+
+
+def test_a_clusters_own_account_cannot_choose_its_tenant(k8s):
+    k8s.ok("PUT", MOSS, {"tenant": "t-later"})
+    own = k8s.kube.account("c-moss", [rule("clusters", "get patch", "c-moss")])
+    assert k8s.refusal("PATCH", MOSS, {"tenant": "t-acme"}, token=own)[0] == 403
 
 
 @pytest.mark.parametrize("repository", [{"repoType": "unmanaged"}, {"path": "catalogs"}])
@@ -150,14 +164,6 @@ def test_the_exact_name_wins(k8s):
     k8s.kube.apply({"apiVersion": "syn.tools/v1alpha1", "kind": "Tenant", "metadata": {"name": "acme"}})
     assert k8s.ok("GET", "/tenants/acme")["id"] == "acme"
     assert k8s.ok("POST", "/clusters", {"tenant": "acme"})["tenant"] == "acme"
-
-
-def test_a_tenant_that_takes_over_clusters_says_so(fleet):
-    fleet.ok("PUT", MOSS, BODY)
-    fleet.ok("DELETE", "/tenants/t-acme")
-    assert warnings_of(fleet.post("/tenants", json={"id": "acme"})) == [
-        "it takes over the clusters of an earlier tenant t-acme: c-moss"
-    ]
 
 
 def test_a_second_cluster_with_the_same_repository_warns(fleet):

@@ -7,6 +7,7 @@ import pytest
 
 from lieutenant_shim.model import names
 from tests.support.kube import template
+from tests.support.library import marked
 from tests.support.processes import eventually
 from tests.support.service import EmbeddedService, warnings_of
 
@@ -87,18 +88,42 @@ def test_a_body_may_have_one_mebibyte(api, size, status, chunked):
     assert (answer.status_code, len(api.ok("GET", "/clusters"))) == (status, int(status == 201))
 
 
-def test_an_unknown_field_warns_in_post_and_put_but_fails_a_patch(embedded):
-    body = {"tenant": "t-acme", 'x"\r\nSet-Cookie: ü': 1, "annotations": {names.SOURCES: "{}"}}
-    answer = embedded.put("/clusters/c-moss", json=body)
-    assert (answer.status_code, "Set-Cookie" in answer.headers, "annotations" in answer.json()) == (201, False, False)
-    assert [warning.split()[0] for warning in warnings_of(answer)] == ["ignored", "ignored", "stored"]
-    assert embedded.refusal("PATCH", "/clusters/c-moss", {"gitRepo": {"uri": ""}}) == (400, "unknown field gitRepo.uri")
+@pytest.mark.parametrize(
+    ("request_", "body", "cause"),
+    [
+        ("PUT /clusters/c-moss", {"fatcs": {}}, "unknown field fatcs; did you mean facts?"),
+        ("POST /clusters", {"tenant": "t-acme", "tempalte": "a"}, "did you mean template?"),
+        ("PATCH /clusters/c-moss", {"display_name": "x"}, "did you mean displayName?"),
+        ("PATCH /clusters/c-moss", {"gitRepo": {"urls": ""}}, "unknown field gitRepo.urls; did you mean url?"),
+        ("PUT /tenants/t-acme", {"gitRepo": {"url": "git@a:b/c", "type": "unmanged"}}, "did you mean unmanaged?"),
+        ("PATCH /tenants/t-acme", {"gitRepo": {"type": "unmanaged"}}, "send it in a PUT"),
+        ("POST /clusters", {"tenant": "t-acme", "labels": {names.TEMPLATE_LABEL: "a"}}, "use the field templates"),
+        ("POST /clusters/c-moss/compileMeta", {"pakages": {}}, "did you mean packages?"),
+        ("POST /clusters/c-moss/bootstrapToken", {"dryRun": ["All"]}, "takes no body"),
+        ("DELETE /clusters/c-moss", {"dryRun": ["All"]}, "takes no body"),
+        ("DELETE /clusters/c-moss?preview=true", None, "this route takes dryRun"),
+        ("DELETE /clusters/c-moss?cascade=true", None, "unknown parameter 'cascade'"),
+        ("DELETE /tenants/t-acme?cascde=true", None, "did you mean cascade?"),
+        ("GET /clusters?tenant_id=t-x", None, "did you mean tenant?"),
+        ("GET /clusters?view=manifest", None, "unknown parameter 'view'"),
+        ("GET /templates?name=a", None, "unknown parameter 'name'"),
+        ("GET /status?clusters=c-moss", None, "did you mean cluster?"),
+    ],
+)
+def test_what_is_not_understood_is_refused_and_nothing_is_done(embedded, request_, body, cause):
+    embedded.add_fleet(facts={"own": "1"})
+    before = [embedded.ok("GET", path) for path in ("/tenants", "/clusters")]
+    status, reason = embedded.refusal(*request_.split(), body)
+    assert (status, cause in reason) == (400, True), reason
+    assert [embedded.ok("GET", path) for path in ("/tenants?pretty", "/clusters")] == before
 
 
-def test_warnings_fit_a_proxys_buffer(embedded):
-    answer = embedded.post(DRY, json={"tenant": "t-a"} | {f"{n}" + "世" * 999: 1 for n in range(100)})
-    assert len(answer.headers["Warning"]) < 4000
-    assert warnings_of(answer)[-1] == "and 96 more warnings"
+def test_warnings_fit_a_proxys_buffer_and_add_no_header(embedded):
+    old = [marked(template(f"t{n}"), deprecated='"\r\nSet-Cookie: ' + "世" * 999) for n in range(10)]
+    embedded.add_templates(*old)
+    answer = embedded.post(DRY, json={"tenant": "t-a", "templates": [f"t{n}" for n in range(10)]})
+    assert (len(answer.headers["Warning"]) < 4000, "Set-Cookie" in answer.headers) == (True, False)
+    assert warnings_of(answer)[-1].endswith("more warnings")
 
 
 @pytest.mark.parametrize(

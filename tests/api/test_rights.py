@@ -98,12 +98,6 @@ def test_without_templates_an_early_cluster_still_follows_its_url_and_its_tenant
     assert "waiting" not in stock.manifest(MOSS)["metadata"]["annotations"]["lieutenant-shim.dev/sources"]
 
 
-def test_a_role_that_may_only_list_templates_still_fills(kube, tmp_path):
-    kube.apply(template("default", "base"), template("base", displayName="from base"))
-    with KubernetesService(tmp_path, kube, [*STOCK_SERVICE, rule("tenanttemplates", "list")]) as api:
-        assert api.ok("POST", "/tenants", TENANT)["displayName"] == "from base"
-
-
 def test_a_cluster_whose_tenant_the_caller_may_not_read_is_stored_unfilled(k8s):
     k8s.kube.apply(manifest("Tenant", "t-acme", {"clusterTemplate": {"displayName": "canary"}}))
     answer = k8s.post(

@@ -12,7 +12,8 @@ import pytest
 import yaml
 
 from lieutenant_shim import bundled
-from lieutenant_shim.api import app, bodies
+from lieutenant_shim.api import app
+from lieutenant_shim.fleet import bodies
 from lieutenant_shim.settings import Settings
 from tests.support.kube import Kube, rule
 from tests.support.library import apply_shipped

@@ -11,8 +11,7 @@ import atheris
 
 with atheris.instrument_imports(include=["lieutenant_shim.api", "lieutenant_shim.fleet", "urllib.parse"]):
     from lieutenant_shim import errors
-    from lieutenant_shim.api import bodies
-    from lieutenant_shim.fleet import views
+    from lieutenant_shim.fleet import bodies, json_text, views
     from lieutenant_shim.model import names, paths
     from lieutenant_shim.templating import repositories
 
@@ -31,7 +30,7 @@ def parse(data):
         assert name
         views.encode([path, name])
     with suppress(errors.BadRequest):
-        view = paths.patched({}, bodies.parse(data, bodies.Cluster, []))
+        view = paths.patched({}, bodies.clean(names.CLUSTER, json_text.decode(data))[0])
         views.encode(views.of(names.CLUSTER, paths.patched({}, views.changes(names.CLUSTER, {}, view))))
 
 

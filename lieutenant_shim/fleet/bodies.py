@@ -1,28 +1,29 @@
-"""The bodies that the API takes, as people really send them, turned into clean views."""
+"""This module turns a body, as people really send it, into a clean view. It refuses what it does not understand."""
 
-import difflib
 from functools import cache
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from lieutenant_shim import errors
-from lieutenant_shim.api import json_text
-from lieutenant_shim.fleet import views
+from lieutenant_shim.fleet import json_text, views
 from lieutenant_shim.fleet.views import Fact, View
 from lieutenant_shim.model import names, paths, validation
 from lieutenant_shim.model.meta import Time
+from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 
 _MAX_PROBLEMS = 10
+_TYPES = ("auto", "unmanaged")
 
 
 def _as_text(value: Any) -> Any:
-    return json_text.encode(value).decode() if isinstance(value, json_text.Number | bool) else value
+    return json_text.encode(value).decode() if isinstance(value, json_text.Number | int | float) else value
 
 
 def _as_list(value: Any) -> Any:
-    """`"gold, gke"`, as in the annotation, means the same as a list."""
+    """Return several names as a list, also if they came as `"gold, gke"`, as in the annotation."""
     if isinstance(value, str):
         value = [value]
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
@@ -34,11 +35,17 @@ def _as_fact(value: Any) -> Fact | None:
     return None if value is None else Fact.read(json_text.encode(value))
 
 
+def _as_type(value: str) -> str:
+    if (chosen := value.strip().lower()) not in ("", *_TYPES):
+        raise ValueError(f"should be 'auto' or 'unmanaged'{names.nearest(chosen, _TYPES)}")
+    return chosen
+
+
 Strings = dict[str, Annotated[str | None, BeforeValidator(_as_text)]]
 
 
 class Body(BaseModel):
-    """Null is allowed everywhere, and a field's name counts in any case."""
+    """A Body allows null everywhere, and a field's name counts in any case."""
 
     model_config = ConfigDict(extra="allow", strict=True, defer_build=True)
 
@@ -82,7 +89,7 @@ class CompileMeta(Body):
 
 class GitRepo(Body):
     url: Annotated[str, AfterValidator(str.strip)] | None = None
-    type: str | None = None
+    type: Annotated[str, AfterValidator(_as_type)] | None = None
     deployKey: str | None = None
     hostKeys: str | None = None
 
@@ -116,41 +123,52 @@ class Cluster(_Object):
     installURL: str | None = None
 
 
-def parse(raw: bytes, model: type[Body], warnings: list[str], *, patch: bool = False) -> View:
-    """Nulls stay. An unknown field is refused in a patch, and otherwise dropped with a warning."""
-    try:
-        body = model.model_validate(json_text.decode(raw))
-    except ValidationError as error:
-        problems = [problem._replace(code="bad-request") for problem in validation.explain(error)[:_MAX_PROBLEMS]]
-        raise errors.BadRequest("; ".join(map(_sentence, problems)), problems=problems) from None
-    unknown: list[paths.Path] = []
-    view: View = _as_sent(body, (), unknown)
-    if unknown and patch:
-        problems = [Problem(path, "is unknown", "unknown-field") for path in unknown[:_MAX_PROBLEMS]]
-        raise errors.BadRequest(f"unknown field {', '.join(each.field for each in problems)}", problems=problems)
-    warnings += [f"ignored the unknown field {paths.dotted(path)}" for path in unknown]
+def clean(kind: Kind, sent: dict[str, Any]) -> tuple[View, list[Problem]]:
+    """Return the body of a tenant or cluster as a view that keeps its nulls, with warnings of what is ignored."""
+    view = read(Tenant if kind == names.TENANT else Cluster, sent)
     view.pop("installURL", None)
     if "," in (view.get("template") or "") and not view.get("templates"):
         view["templates"] = _as_list(view.pop("template"))
-    for section in ("annotations", "labels"):
-        for key in [key for key in view.get(section) or () if not views.is_shown(section, key)]:
-            del view[section][key]
-            way = "use the field templates" if key in (names.TEMPLATES, names.TEMPLATE_LABEL) else "the service sets it"
-            warnings.append(f"ignored the {section[:-1]} {key}: {way}")
-    if repository := view.get("gitRepo"):
-        _tidy_repository(repository, model, warnings, patch)
+    (view.get("annotations") or {}).pop(names.SOURCES, None)  # An answer of the Go API shows it.
+    given = [(section, key) for section in ("annotations", "labels") for key in view.get(section) or ()]
+    hidden = [path for path in given if not views.is_shown(*path)]
+    _refuse([Problem(path, f"cannot be set: {_way_to_set(path[1])}", "bad-request") for path in hidden])
+    # Lieutenant's description has these two for a tenant too, so its clients may send them.
+    repository = (view.get("gitRepo") or {}) if kind == names.TENANT else {}
+    ignored = [key for key in ("deployKey", "hostKeys") if repository.pop(key, None)]
+    return view, [Problem.warning("ignored", f"ignored gitRepo.{key}, which only a cluster has") for key in ignored]
+
+
+def read(model: type[Body], sent: dict[str, Any]) -> View:
+    """Return the fields that were sent as plain data, or raise `BadRequest` if one is unknown or of the wrong type."""
+    try:
+        body = model.model_validate(sent)
+    except ValidationError as error:
+        _refuse([problem._replace(code="bad-request") for problem in validation.explain(error)])
+    unknown: list[Problem] = []
+    view: View = _as_sent(body, (), unknown)
+    _refuse(unknown)
     return view
+
+
+def _refuse(problems: list[Problem]) -> None:
+    if shown := problems[:_MAX_PROBLEMS]:
+        raise errors.BadRequest("; ".join(map(_sentence, shown)), problems=shown)
 
 
 def _sentence(problem: Problem) -> str:
     reason = problem.reason.replace("a valid ", "a ")
-    return f"{problem.field} {reason}" if reason.startswith("should") else str(problem)
+    if problem.code == "unknown-field":
+        return f"unknown field {problem.field}{reason.removeprefix('is unknown')}"
+    return f"{problem.field} {reason}" if reason.startswith(("should", "cannot")) else str(problem)
 
 
-def _as_sent(value: Any, path: paths.Path, unknown: list[paths.Path]) -> Any:
-    """Plain data, with only the fields that were given. Those that no model has go into `unknown`."""
+def _as_sent(value: Any, path: paths.Path, unknown: list[Problem]) -> Any:
+    """Return plain data with only the fields that were given. Those that no model has go into `unknown`."""
     if isinstance(value, Body):
-        unknown += [(*path, key[:100]) for key in value.model_extra or ()]
+        for key in islice(value.model_extra or (), max(0, _MAX_PROBLEMS - len(unknown))):
+            hint = names.nearest(key, _by_lower_case(type(value)).values())
+            unknown.append(Problem((*path, key[:100]), f"is unknown{hint}", "unknown-field"))
         given = ((name, info) for name, info in type(value).model_fields.items() if name in value.model_fields_set)
         value = {info.alias or name: getattr(value, name) for name, info in given}
     if isinstance(value, dict):
@@ -158,19 +176,7 @@ def _as_sent(value: Any, path: paths.Path, unknown: list[paths.Path]) -> Any:
     return value
 
 
-def _tidy_repository(repository: View, model: type[Body], warnings: list[str], patch: bool) -> None:
-    for key in ("deployKey", "hostKeys") if model is Tenant else ():
-        if repository.pop(key, None):
-            warnings.append(f"ignored gitRepo.{key}, which only a cluster has")
-    if patch or not repository.get("type"):
-        return
-    repository["type"] = repository["type"].strip().lower()
-    if repository["type"] in ("auto", "unmanaged"):
-        return
-    if repository.get("url"):
-        warnings.append(f"gitRepo.type {repository['type']!r} is not 'unmanaged', so it counts as 'auto'")
-        repository["type"] = "auto"
-    elif difflib.get_close_matches(repository["type"], ["unmanaged"]):  # A template might then manage it.
-        raise errors.BadRequest("gitRepo.type should be 'auto' or 'unmanaged'")
-    else:
-        warnings.append(f"ignored gitRepo.type {repository.pop('type')!r}, which is not 'auto' or 'unmanaged'")
+def _way_to_set(key: str) -> str:
+    if key == names.TENANT_LABEL:
+        return "use the field tenant"
+    return "use the field templates" if key in (names.TEMPLATES, names.TEMPLATE_LABEL) else "it is the service's own"

@@ -1,4 +1,4 @@
-"""Decodes a request's JSON, and keeps each number as it was typed, so that the fact 1.10 does not become 1.1."""
+"""This module decodes a request's JSON and keeps each number as typed, so that the fact 1.10 does not become 1.1."""
 
 import json
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Number:
 
 
 def decode(raw: bytes) -> dict[str, Any]:
-    """The standard library's parser, since it keeps a number's text and detects the encoding."""
+    """Return the object in a body. The standard library's parser keeps a number's text, and detects the encoding."""
     number = lru_cache(1024)(Number)  # Half a million digits in a list are then ten objects.
     try:
         body = json.loads(raw, parse_int=number, parse_float=number, parse_constant=_no_constant)
