@@ -1,5 +1,6 @@
 """Defines `lieutenant-shim init`, which starts a site's own library of templates."""
 
+import re
 import shlex
 import sys
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from lieutenant_shim.cli.site_templates import SiteValues
 from lieutenant_shim.model import names
 from lieutenant_shim.templating import repositories
 
+_HOST_KEY = re.compile(r"(@\S+\s+)?[^\s{]+\s+(ssh|ecdsa|sk)-\S+\s+AAAA[^{]+")
 _EXAMPLE = Path("example")
 _KUSTOMIZATION = Path("kustomization.yaml")
 
@@ -45,6 +47,17 @@ def _secret_name(typed: str) -> str:
     return typed.strip()
 
 
+def _host_keys(file: str) -> str:
+    try:
+        lines = [line.strip() for line in Path(file).read_text(encoding="utf-8-sig").splitlines()]
+    except OSError as error:
+        raise ValueError(f"{file}: {error.strerror}") from error
+    keys = [line for line in lines if line and not line.startswith("#")]
+    if not keys or not all(map(_HOST_KEY.fullmatch, keys)):
+        raise ValueError("each line should be a host, a type and a public key, as ssh-keyscan prints them")
+    return "".join(f"{line}\n" for line in keys)
+
+
 _QUESTIONS: dict[str, tuple[Callable[[str], str], str]] = {
     "global_url": (_repository_url, "The URL of Commodore's global defaults, as ssh://git@HOST/GROUP/NAME.git"),
     "tenants_url": (_group_url, "The URL of the group for tenants' repositories, as ssh://git@HOST/GROUP"),
@@ -68,6 +81,12 @@ def _option(name: str, metavar: str) -> Callable[[options.F], options.F]:
 @_option("tenants_url", "URL")
 @_option("catalogs_url", "URL")
 @_option("git_secret", "NAME")
+@click.option(
+    "--host-keys",
+    metavar="FILE",
+    type=_host_keys,
+    help="The Git server's lines of known_hosts, for unmanaged catalogs.",
+)
 @click.option("--example", is_flag=True, help="Use a made-up Git server, to try things without Kubernetes.")
 def init(folder: Path, example: bool, **given: str | None) -> None:
     """Write the shipped library of templates into DIR, with the addresses of your Git server.
@@ -95,7 +114,7 @@ def _asked(given: dict[str, str | None]) -> SiteValues:
             check, question = _QUESTIONS[name]
             default = "" if name == "git_secret" else None
             answers[name] = click.prompt(question, default, type=click.types.FuncParamType(check), show_default=False)
-    return SiteValues(**{"git_secret": ""} | answers)
+    return SiteValues(**{"git_secret": "", "host_keys": ""} | answers)
 
 
 def _shipped() -> dict[Path, bytes]:

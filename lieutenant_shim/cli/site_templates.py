@@ -21,11 +21,15 @@ class SiteValues(NamedTuple):
     catalogs_url: str
     git_secret: str
     """The Secret with which the operator manages the repositories. Without one, they are unmanaged."""
+    host_keys: str
+    """The lines of known_hosts that Steward needs for an unmanaged catalog. The operator gives those of its own."""
 
 
 def files(site: SiteValues) -> dict[str, str]:
     """Return the text of each template, by the name of its file."""
     unmanaged = _unmanaged(site.tenants_url) | {"clusterTemplate": _unmanaged(site.catalogs_url)}
+    if site.host_keys:
+        unmanaged["clusterTemplate"]["gitHostKeys"] = site.host_keys
     default = {"globalGitRepoURL": site.global_url, **_located(site.tenants_url)}
     default["clusterTemplate"] = _located(site.catalogs_url)
     if site.git_secret:

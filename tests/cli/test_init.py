@@ -85,6 +85,8 @@ def test_in_a_terminal_it_asks_and_repeats_a_question_after_a_bad_answer(tmp_pat
         (flags(tenants_url="ssh://git@git.acme.test"), "ssh://git@HOST/GROUP"),
         (flags(tenants_url="ssh://git@git.acme.test/syn/acme.git"), "without a repository's name"),
         (flags(catalogs_url="ssh://git@git.acme.test/{{.Name}}"), "--catalogs-url"),
+        (flags(host_keys="no-such-file"), "No such file"),
+        (flags(host_keys=__file__), "as ssh-keyscan prints them"),
         (flags(git_secret="My Secret"), "the name of a Secret"),
     ],
 )

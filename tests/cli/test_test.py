@@ -52,7 +52,7 @@ WAITS = """\
         owners: {kind: Cluster}
         serviceAccountName: provisioner
         resources:
-          - {name: source, related: {apiVersion: v1, kind: Secret, name: {template: source}}}
+          - {name: source, related: {apiVersion: v1, kind: Namespace, name: {template: source}}}
           - {name: copy, dependsOn: [source], object: {apiVersion: v1, kind: Secret, metadata: {name: b, namespace: a}}}
 """
 EMPTY_GKE = "    - {kind: TenantTemplate, metadata: {name: gke}, spec: {}}\n"

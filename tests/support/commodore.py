@@ -8,6 +8,7 @@ PYTEST_DONT_REWRITE: so that it may also be imported before pytest loads it as a
 """
 
 import fcntl
+import os
 import shutil
 import subprocess
 import sys
@@ -17,12 +18,25 @@ import pytest
 from tests.support import tools
 
 PACKAGE = "syn-commodore==1.35.1"
+BUNDLER = "github.com/jsonnet-bundler/jsonnet-bundler/cmd/jb@v0.6.0"
 
 
 @pytest.fixture(scope="session")
 def commodore(request):
     """Its interpreter is `commodore.with_name("python")`."""
     return (request.config.getoption("--commodore") or _installed()).resolve()
+
+
+@pytest.fixture(scope="session")
+def jb():
+    """Return the path of jsonnet-bundler, which a compilation runs. Only Go's module proxy has it."""
+    program = tools.CACHE / BUNDLER.rpartition("/")[2].replace("@", "-") / "jb"
+    if not shutil.which("jb") and not program.exists():
+        env = os.environ | {"GOBIN": str(program.parent), "CGO_ENABLED": "0"}
+        done = subprocess.run([tools.find("go"), "install", BUNDLER], env=env, capture_output=True, text=True)
+        if done.returncode:
+            tools.lacking(f"cannot install {BUNDLER}: {' '.join(done.stderr.split())[-300:]}")
+    return shutil.which("jb") or program
 
 
 def _installed():

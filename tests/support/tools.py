@@ -20,6 +20,7 @@ PACKAGES = {
     "kube-controller-manager": "kubernetes-server=1.34",
     "kubectl": "kubernetes-client=1.34",
     "go": "go-nocgo=1.26",
+    "gitea": "gitea=1.25",
     "helm": "kubernetes-helm",
 }
 
