@@ -7,7 +7,7 @@ info:
     are stored.
 
     A successful answer may carry `Warning: 299 - "..."` headers. Answers hold no null: a field that is not set is
-    left out.
+    left out. An unknown field, parameter or value is a 400.
   license: {name: BSD-3-Clause}
 servers:
   - url: /
@@ -42,7 +42,9 @@ paths:
       tags: [tenants]
       operationId: createTenant
       summary: Create a tenant
-      description: The tenant needs a repository, from `gitRepo.url` or from a template.
+      description: >-
+        The tenant needs a repository, from `gitRepo.url` or from a template. An id that still has the complete clusters
+        of an earlier tenant is a 409, unless the annotation `lieutenant-shim.dev/take-over` is `true`.
       parameters: &write
         - $ref: '#/components/parameters/dryRun'
         - $ref: '#/components/parameters/view'
@@ -67,8 +69,11 @@ paths:
       tags: [tenants]
       operationId: updateTenant
       summary: Change some of a tenant's fields
-      description: A JSON merge patch (RFC 7396). Null removes a key, and an unknown field is refused.
-      parameters: *write
+      description: A JSON merge patch (RFC 7396). Null removes a key.
+      parameters: &change
+        - $ref: '#/components/parameters/dryRun'
+        - $ref: '#/components/parameters/view'
+        - $ref: '#/components/parameters/ifMatch'
       requestBody:
         required: true
         content:
@@ -86,7 +91,7 @@ paths:
         An own field that the body leaves out goes, and the templates' value takes its place. What templates filled
         stays, and so does whatever this API cannot show. Unless the body names them, it also keeps the templates, the
         labels, the members of `gitRepo`, the delete protection, our annotations and the fact `lieutenant-instance`.
-      parameters: *write
+      parameters: *change
       requestBody: {$ref: '#/components/requestBodies/Tenant'}
       responses:
         '200': {$ref: '#/components/responses/Tenant'}
@@ -96,8 +101,9 @@ paths:
       tags: [tenants]
       operationId: deleteTenant
       summary: Delete a tenant
-      description: Refused while the tenant or one of its clusters is annotated `syn.tools/protected-delete`.
+      description: Refused as a cluster's deletion is, and with 409 while the tenant has clusters, unless they go too.
       parameters:
+        - $ref: '#/components/parameters/ifMatch'
         - $ref: '#/components/parameters/dryRun'
         - name: cascade
           in: query
@@ -158,10 +164,8 @@ paths:
       tags: [clusters]
       operationId: updateCluster
       summary: Change some of a cluster's fields
-      description: >-
-        A JSON merge patch (RFC 7396). Null removes a key, each dynamic fact is replaced whole, and an unknown field is
-        refused.
-      parameters: *write
+      description: A JSON merge patch (RFC 7396). Null removes a key, and each dynamic fact is replaced whole.
+      parameters: *change
       requestBody:
         required: true
         content:
@@ -176,7 +180,7 @@ paths:
       operationId: putCluster
       summary: Replace a cluster's fields, or create it
       description: *put
-      parameters: *write
+      parameters: *change
       requestBody: {$ref: '#/components/requestBodies/Cluster'}
       responses:
         '200': {$ref: '#/components/responses/Cluster'}
@@ -186,8 +190,11 @@ paths:
       tags: [clusters]
       operationId: deleteCluster
       summary: Delete a cluster
-      description: Refused while the cluster is annotated `syn.tools/protected-delete`.
+      description: >-
+        Refused while the cluster or its GitRepo is annotated `syn.tools/protected-delete`, and while its deletion policy
+        is harsher than a rollout would make it.
       parameters:
+        - $ref: '#/components/parameters/ifMatch'
         - $ref: '#/components/parameters/dryRun'
       responses:
         '204': {description: Deleted.}
@@ -201,6 +208,7 @@ paths:
       parameters:
         - $ref: '#/components/parameters/clusterId'
         - $ref: '#/components/parameters/dryRun'
+        - $ref: '#/components/parameters/ifMatch'
       requestBody:
         required: true
         content:
@@ -219,6 +227,7 @@ paths:
       parameters:
         - $ref: '#/components/parameters/clusterId'
         - $ref: '#/components/parameters/dryRun'
+        - $ref: '#/components/parameters/ifMatch'
         - $ref: '#/components/parameters/view'
       responses:
         '200': {$ref: '#/components/responses/Cluster'}
@@ -398,6 +407,11 @@ components:
       in: query
       description: Answer as usual, but store nothing.
       schema: {type: string, enum: [All]}
+    ifMatch:
+      name: If-Match
+      in: header
+      description: The `ETag` of an earlier answer. If the object has changed since, nothing is stored.
+      schema: {type: string}
     view:
       name: view
       in: query
@@ -434,12 +448,15 @@ components:
   responses:
     Tenant:
       description: The tenant as it is stored.
+      headers: &etag
+        ETag: {description: The version to send as `If-Match`., schema: {type: string}}
       content:
         application/json:
           schema:
             oneOf: [$ref: '#/components/schemas/Tenant', $ref: '#/components/schemas/Manifest']
     Cluster:
       description: The cluster as it is stored.
+      headers: *etag
       content:
         application/json:
           schema:
@@ -447,7 +464,8 @@ components:
     Error:
       description: |
         400 a bad request, 401 a missing or unknown token, 403 not allowed or protected, 404 not found, 409 the id is
-        taken, 413 too large, 422 an input is broken, a template cannot fill the object or the store refuses it,
+        taken or another object is in the way, 412 a stale `If-Match`,
+        413 too large, 422 an input is broken, a template cannot fill the object or the store refuses it,
         429 and 503 try again after `Retry-After` seconds, 501 not on this store.
       content:
         application/json:
@@ -526,7 +544,7 @@ components:
             type: &type
               type: string
               nullable: true
-              description: '`auto` or `unmanaged`. By default, what the templates say. PATCH ignores it.'
+              description: '`auto` or `unmanaged`. By default, what the templates say. Only a PUT changes it.'
               example: auto
             revision: *text
 
@@ -565,7 +583,7 @@ components:
       type: object
       properties:
         id: *id
-        tenant: {type: string, nullable: true, description: Required on creation and fixed after it., example: t-acme}
+        tenant: {type: string, nullable: true, description: Required. It is fixed once the cluster is filled., example: t-acme}
         template: *template
         templates: *templates
         displayName: *text

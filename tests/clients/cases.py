@@ -104,6 +104,7 @@ _OBJECTS = [
 STORED = {body["metadata"]["name"]: body for body in _OBJECTS}
 
 _EXPIRED = ("Expired install URLs", r"^answer\.(\d\.)?installURL$")
+_UNKNOWN = "Unknown input"
 _LENIENT = ("Requests as typed", (400, 200))
 _SCHEMES = [
     *({name: "https"} for name in ("X-Forwarded-Proto", "X-Forwarded-Protocol", "X-Url-Scheme")),
@@ -158,7 +159,8 @@ CASES = [
     Case("GET /tenants", None, "Sizes", (200, 431), headers={f"X-{number}": "x" for number in range(110)}),
     Case("GET /clusters?tenant=t-label", None, "Filter by tenant", "^answer"),
     Case("GET /clusters/c-zero"),
-    *(Case(f"GET /clusters{rest}", None, *_EXPIRED) for rest in ("", "/", "?other=1")),
+    *(Case(f"GET /clusters{rest}", None, *_EXPIRED) for rest in ("", "/")),
+    Case("GET /clusters?other=1", None, _UNKNOWN, (200, 400)),
     Case("GET /clusters?tenant=", None, *_LENIENT),
     *(Case(f"GET /clusters?sort_by={key}", None, *_EXPIRED) for key in ("id", "tenant", "displayName")),
     Case("GET /clusters?sort_by=size"),
@@ -188,7 +190,8 @@ CASES = [
     Case("POST /tenants", {"displayName": "Generated", "gitRepo": REPO}),
     _tenant({"displayName": "Zoë {{ .Name }} <b>", "annotations": {"example.com/a": "1"}}),
     _tenant({"gitRepo": REPO | {"revision": "v1"}, "globalGitRepoURL": "https://x/y", "globalGitRepoRevision": "v2"}),
-    *(_tenant({"gitRepo": REPO | {"type": kind}}) for kind in ("auto", "unmanaged", "gitlab", "")),
+    *(_tenant({"gitRepo": REPO | {"type": kind}}) for kind in ("auto", "unmanaged", "")),
+    _tenant({"gitRepo": REPO | {"type": "gitlab"}}, "Repository type", (201, 400)),
     _tenant({"gitRepo": REPO | {"deployKey": KEY, "hostKeys": "host key"}}),
     *(
         _tenant({"gitRepo": {"url": url}})
@@ -213,7 +216,8 @@ CASES = [
     _tenant({"displayName": 5}),
     _tenant({"displayName": None}, *_LENIENT_NEW),
     _tenant({"DisplayName": "Case"}),
-    _tenant({"colour": "red"}),
+    _tenant({"colour": "red"}, _UNKNOWN, (201, 400)),
+    _tenant({"gitRepo": {"url": f"{GIT}/acme/config.git"}}, "Shared repositories", (201, 409)),
     _tenant({"annotations": {"count": 1}}, "Facts and annotations", "count$"),
     _tenant({"annotations": {"not a key": "1"}}),
     _tenant({}, caller="stranger"),
@@ -227,7 +231,7 @@ CASES = [
     _new({"gitRepo": REPO | {"type": "unmanaged"}}, *_NEW),
     _new({"gitRepo": {"type": "unmanaged", "deployKey": KEY}}, *_NEW),
     _new({"gitRepo": {"type": "auto"}}, "Repository type", "(type|repoType|installURL)$"),
-    _new({"gitRepo": {"type": "gitlab"}}, *_NEW),
+    _new({"gitRepo": {"type": "gitlab"}}, "Repository type", (201, 400)),
     _new({"gitRepo": {"type": "unmanged"}}, "Repository type", (201, 400)),
     _new({"tenant": "t-Acme"}, "Ids", (201, 400)),
     _new({"tenant": f"t-{'a' * 70}"}, "Ids", (201, 422)),
@@ -254,7 +258,8 @@ CASES = [
     _patch({}),
     _patch({"displayName": "Bern", "annotations": {"b": "2"}, "globalGitRepoRevision": "v9"}),
     _patch({"displayName": "", "tenantGitRepoRevision": ""}),
-    _patch({"gitRepo": REPO | {"type": "unmanaged", "hostKeys": "other"}}),
+    _patch({"gitRepo": REPO | {"type": "auto", "hostKeys": "other"}}),
+    _patch({"gitRepo": {"type": "unmanaged"}}, "Repository type", (200, 400)),
     _patch({"facts": {"cloud": ""}}),
     _patch({"facts": {"cloud": None}}, "PATCH", "cloud$"),
     _patch({"displayName": None}, "PATCH", (400, 200)),
@@ -287,7 +292,7 @@ CASES = [
     Case("PATCH /clusters/c-with.dot", {"displayName": "Dot"}),
     Case("PATCH /clusters/c-none", {}),
     Case("PATCH /tenants/t-acme", {"displayName": "Acme AG", "annotations": {"b": "2"}}),
-    Case("PATCH /tenants/t-acme", {"gitRepo": REPO | {"revision": "v5", "type": "unmanaged"}}),
+    Case("PATCH /tenants/t-acme", {"gitRepo": REPO | {"revision": "v5", "type": "auto"}}),
     Case("PATCH /tenants/t-acme", {"globalGitRepoURL": "https://x/y", "globalGitRepoRevision": ""}),
     Case("PATCH /tenants/t-acme", {"colour": "red"}),
     Case("PATCH /tenants/t-acme", {"displayName": "Mine"}, caller="t-acme"),
@@ -322,15 +327,17 @@ CASES = [
     _compiled(COMPILED | {"lastCompile": "2026-04-01T12:00:00.123+02:00"}),
     _compiled({}),
     _compiled({"lastCompile": "yesterday"}),
-    _compiled({"global": {"version": "next", "colour": "red"}}),
+    _compiled({"global": {"version": "next", "colour": "red"}}, _UNKNOWN, (204, 400)),
     Case("POST /clusters/c-wait/compileMeta", COMPILED),
     Case("POST /clusters/c-bare/compileMeta", COMPILED, "compileMeta", (422, 204)),
     Case("POST /clusters/c-none/compileMeta", COMPILED),
     # DELETE.
     *(Case(f"DELETE /clusters/{name}") for name in ("c-moss", "c-none")),
-    *(Case(f"DELETE /tenants/{name}") for name in ("t-acme", "t-none")),
-    Case("DELETE /clusters/c-used", None, "Delete protection", (204, 403)),
-    Case("DELETE /tenants/t-kit", None, "Delete protection", (204, 403)),
+    Case("DELETE /tenants/t-none"),
+    Case("DELETE /tenants/t-acme", None, "Deleting", (204, 409)),
+    Case("DELETE /clusters/c-moss", {"dryRun": ["All"]}, _UNKNOWN, (204, 400)),
+    Case("DELETE /clusters/c-used", None, "Deleting", (204, 403)),
+    Case("DELETE /tenants/t-kit", None, "Deleting", (204, 403)),
     Case("DELETE /clusters/c-moss", caller="c-moss"),
     Case("DELETE /clusters/c-moss", None, "Callers' roles", (204, 403), caller="deleter"),
 ]

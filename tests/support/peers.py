@@ -49,7 +49,7 @@ def go_api(binary, kube, folder, **variables):
 
 
 @contextmanager
-def operator(binary, kube, folder):
+def operator(binary, kube, folder, *flags):
     """The Lieutenant Operator as an admin, without Vault. Yields a peer whose URL is that of its metrics."""
     address = f"127.0.0.1:{free_port()}"
     command = [
@@ -59,6 +59,7 @@ def operator(binary, kube, folder):
         "--health-probe-bind-address=0",
         "--skip-vault-setup",
         "--lieutenant-create-serviceaccount-token-secret",
+        *flags,
     ]
     # It takes every flag from the environment too, so it inherits none.
     process = Process(command, Path(folder) / "operator.log", {"KUBECONFIG": str(kube.plane.kubeconfig())})

@@ -260,7 +260,7 @@ def test_a_protected_object_and_its_tenant_cannot_be_deleted_as_through_the_api(
         assert (answer.status_code, reason.partition(":")[0] in answer.json()["message"]) == (status, True), answer.text
     assert delete(kube, "Cluster", "").status_code == 403
     kube.patch("Cluster", "c-moss", {"metadata": {"annotations": {"syn.tools/protected-delete": "false"}}})
-    assert (delete(kube, "Tenant", "t-acme").ok, delete(kube, "Cluster", "c-moss").ok) == (True, True)
+    assert (delete(kube, "Cluster", "c-moss").ok, delete(kube, "Tenant", "t-acme").ok) == (True, True)
 
 
 def test_protection_does_not_hold_up_a_namespace_that_is_going(kube, tmp_path):
