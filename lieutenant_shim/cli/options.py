@@ -125,10 +125,10 @@ def settings(**flags: Any) -> Settings:
 
 def _namespace_of_context(chosen: Settings) -> str:
     if chosen.store == "kubernetes":
-        from lieutenant_shim.kube import kubeconfig  # Only here, since the embedded store needs none of it.
+        from lieutenant_shim.kube import config  # Only here, since the embedded store needs none of it.
 
         with suppress(errors.BadSetting):  # Connecting says what is wrong with it.
-            return kubeconfig.load(chosen).namespace
+            return config.Config(chosen).namespace
     return ""
 
 

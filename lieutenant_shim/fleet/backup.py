@@ -9,7 +9,6 @@ from lieutenant_shim import errors
 from lieutenant_shim.fleet import progress, selection, tokens
 from lieutenant_shim.fleet.libraries import read_library
 from lieutenant_shim.fleet.selection import Matcher, Selection, Source
-from lieutenant_shim.kube import encoding
 from lieutenant_shim.model import Manifest, names, paths, validation
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
@@ -80,8 +79,6 @@ def _select(source: Source, library: Library, chosen: Selection, warn: Warn) -> 
             warn(f"{names.describe(manifest)} is being deleted, and is left out")
         elif selected:
             saved.add(manifest)
-            if isinstance(manifest, encoding.Pruned):
-                warn(f"{names.describe(manifest)}: {manifest.reason}")
             used |= matcher.uses(traits)
     used = library.ancestry(sorted(used))
     for name, template in library.items():

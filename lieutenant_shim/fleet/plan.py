@@ -11,7 +11,6 @@ from typing import Literal
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import selection
 from lieutenant_shim.fleet.selection import Matcher, Selection, Traits
-from lieutenant_shim.kube import encoding
 from lieutenant_shim.model import Manifest, limits, names, paths, times
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import AWAITED_CODES, Problem
@@ -144,8 +143,6 @@ class RolloutPlan:
             done = Completion(stored, "refused", limits.problems(stored))
 
         problems = [self._with_hint(problem, traits.tenant) for problem in done.problems]
-        if isinstance(stored, encoding.Pruned):
-            problems.append(Problem.warning("bad-object", stored.reason))
         uses = self._matcher.uses(traits)
         step = RolloutStep(kind, traits.id, traits.tenant, named, uses, state_of(done), problems, done.broken)
         if done.state == "complete":

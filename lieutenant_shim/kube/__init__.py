@@ -1,1 +1,1 @@
-"""The connection to Kubernetes, its client, and list-and-watch. It knows nothing of tenants."""
+"""This package connects to Kubernetes, calls it and watches it. It knows nothing of tenants."""

@@ -1,24 +1,25 @@
-"""What proves a kubeconfig's user to the API server, and for how long: a token, a certificate, or a plugin's answer."""
+"""A credential proves a user to the API server, and an exec plugin can give one.
 
-import base64
+The `kubernetes` package would run a plugin without a deadline, in another folder than kubectl does, and go on
+anonymously if it failed.
+"""
+
 import math
 import os
 import re
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import orjson
-from pydantic import AwareDatetime
+import yaml
+from pydantic import AwareDatetime, BaseModel
 
 from lieutenant_shim import errors
-from lieutenant_shim.kube import kubeconfig
 
-REREAD_SECONDS = 60  # The kubelet replaces a pod's token long before it expires.
 PLUGIN_SECONDS = 300  # Enough for a person to log in.
+_VERSIONS = ("client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1")
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,128 +30,75 @@ class Credential:
     expires: float = math.inf
 
 
-class _Status(kubeconfig.Entry):
-    token: str = ""
-    clientCertificateData: str = ""
-    clientKeyData: str = ""
+class Loader(yaml.CSafeLoader):
+    """This loader reads what looks like a date as text, as kubectl does."""
+
+
+Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _loader, node: node.value)
+
+
+class _Status(BaseModel):
+    token: str | None = None
+    clientCertificateData: str | None = None
+    clientKeyData: str | None = None
     expirationTimestamp: AwareDatetime | None = None
 
 
-class _Answer(kubeconfig.Entry):
+class _Answer(BaseModel):
     apiVersion: str
     status: _Status
 
 
-def obtain(user: kubeconfig.User, cluster: kubeconfig.Cluster) -> Credential:
-    """As in kubectl, a plugin runs only for a user who has nothing else."""
-    certificate = file_or_data(user.client_certificate, user.client_certificate_data)
-    key = file_or_data(user.client_key, user.client_key_data) if certificate else b""
-    authorization = _authorization(user)
-    if user.exec and not authorization and not certificate:
-        return _run(user.exec, cluster)
-    return Credential(authorization, certificate, key, time.time() + REREAD_SECONDS)
-
-
-def impersonation(user: kubeconfig.User) -> list[tuple[str, str]]:
-    """The headers for `as` and its companions. A name may come several times."""
-    headers = [("Impersonate-User", user.as_user), ("Impersonate-Uid", user.as_uid)]
-    headers += [("Impersonate-Group", group) for group in user.as_groups]
-    for key, values in user.as_user_extra.items():
-        headers += [(f"Impersonate-Extra-{quote(key, safe='')}", value) for value in values]
-    if not all(value.isprintable() for _, value in headers):
-        raise errors.BadSetting("`as` and its companions cannot hold control characters")
-    return [(name, value.encode().decode("latin-1")) for name, value in headers if value]  # Sent as UTF-8.
-
-
-def file_or_data(path: Path | None, data: bytes) -> bytes:
-    return kubeconfig.read_bytes(path) if path else data
-
-
-def _authorization(user: kubeconfig.User) -> str:
-    if user.tokenFile and (user.tokenFile.exists() or not user.token):
-        return _bearer(kubeconfig.read_bytes(user.tokenFile).decode(errors="replace"), str(user.tokenFile))
-    if user.token:
-        return _bearer(user.token, "token")
-    if user.username:
-        return "Basic " + base64.b64encode(f"{user.username}:{user.password}".encode()).decode()
-    return _bearer(_id_token(user.auth_provider), "id-token") if user.auth_provider else ""
-
-
-def _bearer(token: str, where: str) -> str:
+def bearer(token: str, where: str) -> str:
+    """Return the Authorization header for a token. `where` names its source in an error."""
     if not re.fullmatch(r"[ -~]+", token.strip()):
         raise errors.BadSetting(f"{where}: a token is one line of ASCII")
     return f"Bearer {token.strip()}"
 
 
-def _id_token(provider: kubeconfig.AuthProvider) -> str:
-    """We never renew it: that may use up the refresh token, and only kubectl writes the next one to the file."""
-    if provider.name != "oidc":
-        raise errors.BadSetting(f"the auth-provider {provider.name!r} is not supported: use an exec plugin")
-    token = str(provider.config.get("id-token"))
-    try:
-        valid = orjson.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["exp"] > time.time()
-    except (LookupError, TypeError, ValueError):
-        valid = False
-    if not valid:
-        raise errors.BadSetting(
-            "the auth-provider 'oidc' has no id-token that is still valid: "
-            "run any kubectl command to renew it, or use an exec plugin"
-        )
-    return token
-
-
-def _run(plugin: kubeconfig.Plugin, cluster: kubeconfig.Cluster) -> Credential:
-    name = f"the exec plugin {plugin.command}"
-    interactive = plugin.interactiveMode != "Never" and os.isatty(0)
-    if plugin.interactiveMode == "Always" and not interactive:
+def from_plugin(plugin: dict[str, Any], folder: Path, cluster: dict[str, Any]) -> Credential:
+    """Run the `exec` entry of a kubeconfig in `folder`, and return its answer. The plugin may be shown `cluster`."""
+    command, version, mode = plugin["command"], plugin.get("apiVersion"), plugin.get("interactiveMode")
+    name = f"the exec plugin {command}"
+    if version not in _VERSIONS:
+        raise errors.BadSetting(f"{name} needs the apiVersion {' or '.join(_VERSIONS)}")
+    interactive = mode != "Never" and os.isatty(0)
+    if mode == "Always" and not interactive:
         raise errors.BadSetting(f"{name} needs a terminal, since its interactiveMode is Always")
-    spec = {"interactive": interactive} | ({"cluster": _describe(cluster)} if plugin.provideClusterInfo else {})
-    question = orjson.dumps({"apiVersion": plugin.apiVersion, "kind": "ExecCredential", "spec": spec}).decode()
+    spec = {"interactive": interactive} | ({"cluster": cluster} if plugin.get("provideClusterInfo") else {})
+    question = orjson.dumps({"apiVersion": version, "kind": "ExecCredential", "spec": spec}).decode()
+    variables = {item["name"]: item.get("value") or "" for item in plugin.get("env") or ()}
     try:
         done = subprocess.run(  # Its standard error is ours, since it may ask the user to log in.
-            [plugin.command, *plugin.args],
-            env=os.environ | {item.name: item.value for item in plugin.env} | {"KUBERNETES_EXEC_INFO": question},
+            [folder / command if "/" in command else command, *(plugin.get("args") or ())],
+            env=os.environ | variables | {"KUBERNETES_EXEC_INFO": question},
             stdin=None if interactive else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             timeout=PLUGIN_SECONDS,
         )
-    except (OSError, ValueError) as error:
-        cause, hint = getattr(error, "strerror", error), " ".join(plugin.installHint.split())
-        raise errors.BadSetting(f"cannot run {name}: {cause}. {hint}".strip()) from error
+    except OSError as error:
+        hint = " ".join((plugin.get("installHint") or "").split())
+        raise errors.BadSetting(f"cannot run {name}: {error.strerror}. {hint}".strip()) from error
     except subprocess.TimeoutExpired:
         raise errors.BadSetting(f"{name} gave no answer in {PLUGIN_SECONDS} s") from None
     if done.returncode:
         raise errors.BadSetting(f"{name} failed with exit status {done.returncode}")
-    return _credential(done.stdout, plugin.apiVersion, name)
+    return _credential(done.stdout, version, name)
 
 
 def _credential(output: bytes, version: str, name: str) -> Credential:
     try:
-        answer = kubeconfig.validated(_Answer, orjson.loads(output), f"the answer of {name}")
-    except ValueError:
-        raise errors.BadSetting(f"{name} did not answer in JSON") from None
+        answer = _Answer.model_validate(yaml.load(output, Loader))
+    except (yaml.YAMLError, ValueError):
+        raise errors.BadSetting(f"{name} did not answer with an ExecCredential in JSON or YAML") from None
     status = answer.status
     if answer.apiVersion != version:
         raise errors.BadSetting(f"{name} did not answer in the apiVersion {version}")
     if not status.token and not status.clientCertificateData:
         raise errors.BadSetting(f"{name} gave neither a token nor a certificate")
     return Credential(
-        status.token and _bearer(status.token, name),
-        status.clientCertificateData.encode(),
-        status.clientKeyData.encode(),
+        bearer(status.token, name) if status.token else "",
+        (status.clientCertificateData or "").encode(),
+        (status.clientKeyData or "").encode(),
         status.expirationTimestamp.timestamp() if status.expirationTimestamp else math.inf,
     )
-
-
-def _describe(cluster: kubeconfig.Cluster) -> dict[str, Any]:
-    authority = file_or_data(cluster.certificate_authority, cluster.certificate_authority_data)
-    extensions = {item.name: item.extension for item in cluster.extensions}
-    fields = {
-        "server": cluster.server,
-        "tls-server-name": cluster.tls_server_name,
-        "insecure-skip-tls-verify": cluster.insecure_skip_tls_verify,
-        "certificate-authority-data": base64.b64encode(authority).decode(),
-        "proxy-url": cluster.proxy_url,
-    }
-    given = {key: value for key, value in fields.items() if value}
-    return given | {"config": extensions.get("client.authentication.k8s.io/exec")}

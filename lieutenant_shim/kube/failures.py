@@ -1,4 +1,4 @@
-"""The one place where Kubernetes' errors become ours."""
+"""This is the one place where Kubernetes' errors become ours."""
 
 import re
 from contextlib import suppress

@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 import prometheus_client
 
 from lieutenant_shim import errors
-from lieutenant_shim.kube import encoding, failures
+from lieutenant_shim.kube import failures
 from lieutenant_shim.kube.client import MAX_RETRY_SECONDS, Client, Query
 from lieutenant_shim.model import Manifest
 
@@ -45,7 +45,7 @@ class Informer(Generic[T]):
     `on_change(key, old, new)` runs in the informer's thread after each change, a first list included. A
     connection that dies silently is noticed within `seconds` plus two.
 
-    A bad object is one that `validate` finds fault with, that is nested too deeply, or for which `project` raises. It
+    A bad object is one that `validate` finds fault with, or for which `project` raises. It
     is named in the log, a metric and `problems`. Of the last kind, the informer goes on holding what it held before.
     """
 
@@ -210,7 +210,7 @@ class Informer(Generic[T]):
         if held and (held.uid, held.version) == (uid, version):
             return held
         try:
-            problem = encoding.problem_of(manifest, self._validate)
+            problem = "; ".join(map(str, self._validate(manifest)))
             return _Held(uid, version, self._project(manifest), problem)
         except Exception as error:  # Its message might quote a Secret.
             before = held.item if held and held.uid == uid else None

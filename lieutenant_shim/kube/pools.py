@@ -1,110 +1,152 @@
-"""Pools of connections to a kubeconfig's cluster, which trust what kubectl would trust."""
+"""These pools of urllib3 trust what kubectl trusts, bound the wait for an answer, and shun dead connections."""
 
+import http.client
+import io
+import ipaddress
 import os
 import socket
 import ssl
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
 import urllib3
-from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig, port_by_scheme
 from urllib3.util import Url
 
 from lieutenant_shim import errors
-from lieutenant_shim.kube import credentials, kubeconfig, proxies, wire
 
 CONNECT_SECONDS = 3
+IDLE_SECONDS = 10
+_SIZE = 128  # Watches hold connections too.
+_SOCKET_OPTIONS = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]
+if hasattr(socket, "TCP_USER_TIMEOUT"):  # Linux then gives up on a lost node as quickly as we do when connecting.
+    _SOCKET_OPTIONS.append((socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, CONNECT_SECONDS * 1000))
 
 
-def address(cluster: kubeconfig.Cluster) -> Url:
-    """Without a password, so that it can be shown. To kubectl, a server without a scheme is plain HTTP."""
-    with suppress(urllib3.exceptions.LocationParseError):
-        url = urllib3.util.parse_url(cluster.server if "://" in cluster.server else f"http://{cluster.server}")
-        if url.host and url.scheme in ("http", "https"):
-            return Url(url.scheme, host=url.host, port=url.port, path=(url.path or "").rstrip("/"))
-    raise errors.BadSetting("the cluster's server is not an http or https URL")
+@dataclass(frozen=True, repr=False)
+class Server:
+    url: Url
+    """It has no password, so it can be shown."""
+    proxy: Url | None
+    name: str | None
+    """The name that its certificate must have, if not the URL's."""
+    verify: bool
+    authority: bytes
+    authority_file: str | None
 
 
-def create(cluster: kubeconfig.Cluster, size: int, certificate: bytes = b"", key: bytes = b"") -> wire.Pool:
-    server = address(cluster)
-    proxy = proxies.choose(server, cluster.proxy_url)
-    if server.scheme == "http":
-        if proxy:
-            raise errors.BadSetting("a proxy is supported only for an https server")
-        return _pool(server, partial(HTTPConnection, *_endpoint(server)), size)
-    context = _trusting(cluster)
-    if certificate:
-        _present(context, certificate, key)
-    options: dict[str, Any] = {
-        "ssl_context": context,
-        "server_hostname": cluster.tls_server_name or None,
-        # Read again for each new connection, so that a running server follows a change of the cluster's CA.
-        "ca_certs": cluster.certificate_authority and str(cluster.certificate_authority),
-    }
-    if not proxy:
-        return _pool(server, partial(HTTPSConnection, *_endpoint(server), **options), size)
+def is_loopback(url: Url) -> bool:
+    try:
+        return ipaddress.ip_address((url.host or "").strip("[]")).is_loopback
+    except ValueError:
+        return url.host == "localhost"
+
+
+def create(server: Server, certificate: bytes = b"", key: bytes = b"") -> urllib3.HTTPConnectionPool:
+    """Return a pool that repeats no request, and whose connections present this client certificate, if any."""
+    options: dict[str, Any] = {"maxsize": _SIZE, "retries": False, "socket_options": _SOCKET_OPTIONS}
+    if server.url.scheme == "https":
+        # The authority's file is read for each new connection, so that a running server follows a change of it.
+        context = _trusting(server)
+        options |= {"ssl_context": context, "server_hostname": server.name, "ca_certs": server.authority_file}
+        if certificate:
+            present(context, certificate, key)
+    elif server.proxy:
+        raise errors.BadSetting("a proxy is supported only for an https server")
+    pool = _manager(server, options).connection_from_url(server.url.url)
+    pool.ConnectionCls = type(pool.ConnectionCls.__name__, (_Wary, pool.ConnectionCls), {})
+    return pool
+
+
+def present(context: ssl.SSLContext, certificate: bytes, key: bytes) -> None:
+    """Give a TLS context its own certificate, without putting the key on disk."""
+    try:
+        with _as_path(certificate) as certificate_path, _as_path(key) as key_path:
+            context.load_cert_chain(certificate_path, key_path, password="")  # Or OpenSSL would prompt for one.
+    except OSError as error:
+        raise errors.BadSetting("the certificate and its key are not a pair in unencrypted PEM") from error
+
+
+def distrust_idle_connections() -> None:
+    """Replace each connection that is open now before its next use. What killed one has often killed them all."""
+    _Wary.trusted_since = time.monotonic()
+
+
+os.register_at_fork(after_in_child=distrust_idle_connections)  # Two processes cannot share a TLS connection.
+
+
+class _Wary:
+    """This mixin for urllib3's connections has one replaced that may have died without a word."""
+
+    trusted_since = 0.0
+    _used = 0.0
+
+    @property
+    def is_connected(self) -> bool:
+        recent = self._used > max(_Wary.trusted_since, time.monotonic() - IDLE_SECONDS)
+        return recent and super().is_connected  # type: ignore[misc]
+
+    def response_class(self, sock: socket.socket, *arguments: Any, **options: Any) -> http.client.HTTPResponse:
+        self._used = time.monotonic()
+        response = http.client.HTTPResponse(sock, *arguments, **options)
+        response.fp = io.BufferedReader(_Impatient(response.fp.detach(), sock))
+        return response
+
+
+class _Impatient(io.RawIOBase):
+    """This reader spends a socket's timeout once, on the whole answer. urllib3 would start it afresh at each byte."""
+
+    def __init__(self, raw: Any, sock: socket.socket) -> None:
+        self._raw, self._socket, self._seconds = raw, sock, sock.gettimeout() or 0.0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._seconds <= 0:
+            raise TimeoutError("timed out")
+        self._socket.settimeout(self._seconds)
+        started = time.monotonic()
+        count: int = self._raw.readinto(buffer)
+        self._seconds -= time.monotonic() - started
+        return count
+
+    def close(self) -> None:
+        self._raw.close()
+        super().close()
+
+
+def _manager(server: Server, options: dict[str, Any]) -> urllib3.PoolManager:
+    if not (proxy := server.proxy):
+        return urllib3.PoolManager(**options)
+    login = unquote(proxy.auth or "")
     if proxy.scheme in ("socks5", "socks5h"):
-        return _pool(server, _through_socks(proxy, server, options), size)
-    return _pool(server, _through_tunnel(proxy, server, cluster, options), size)
+        from urllib3.contrib.socks import SOCKSProxyManager
+
+        user, _, password = login.partition(":")
+        # With the `h`, the proxy resolves the server's name, as it does for kubectl.
+        return SOCKSProxyManager(f"socks5h://{proxy.netloc}", user or None, password or None, **options)
+    return urllib3.ProxyManager(
+        f"{proxy.scheme}://{proxy.netloc}",
+        proxy_headers=urllib3.make_headers(proxy_basic_auth=login.encode().decode("latin-1") or None),
+        proxy_ssl_context=_trusting(server) if proxy.scheme == "https" else None,
+        **options,
+    )
 
 
-def _pool(server: Url, unopened: Callable[[], HTTPConnection], size: int) -> wire.Pool:
-    def connect() -> socket.socket:
-        connection = unopened()
-        connection.timeout = CONNECT_SECONDS
-        try:
-            connection.connect()
-        except BaseException:
-            connection.close()
-            raise
-        opened: socket.socket = connection.sock
-        return opened
-
-    return wire.Pool(server.netloc or "", connect, size)
-
-
-def _through_socks(proxy: Url, server: Url, options: dict[str, Any]) -> Callable[[], HTTPConnection]:
-    from urllib3.contrib.socks import SOCKSProxyManager
-
-    user, _, password = unquote(proxy.auth or "").partition(":")
-    # With the `h`, the proxy resolves the server's name, as it does for kubectl.
-    manager = SOCKSProxyManager(f"socks5h://{proxy.netloc}", user or None, password or None)
-    theirs = manager.connection_from_url(server.url)
-    host, port = _endpoint(server)
-    return partial(theirs.ConnectionCls, host=host, port=port, **theirs.conn_kw, **options)  # type: ignore[return-value]
-
-
-def _through_tunnel(
-    proxy: Url, server: Url, cluster: kubeconfig.Cluster, options: dict[str, Any]
-) -> Callable[[], HTTPConnection]:
-    login = urllib3.make_headers(proxy_basic_auth=unquote(proxy.auth or "").encode().decode("latin-1") or None)
-    config = ProxyConfig(_trusting(cluster) if proxy.scheme == "https" else None, False, None, None)
-
-    def unopened() -> HTTPConnection:
-        connection = HTTPSConnection(*_endpoint(proxy), proxy=proxy, proxy_config=config, **options)
-        connection.set_tunnel(server.host or "", _endpoint(server)[1], login, proxy.scheme or "")
-        return connection
-
-    return unopened
-
-
-def _endpoint(url: Url) -> tuple[str, int]:
-    return (url.host or "").strip("[]"), url.port or port_by_scheme[url.scheme or ""]
-
-
-def _trusting(cluster: kubeconfig.Cluster) -> ssl.SSLContext:
-    """Not Python's default, which varies: 3.11 wants a chain up to a root, and 3.13 refuses older clusters' CAs."""
+def _trusting(server: Server) -> ssl.SSLContext:
+    """Return a context that verifies as Go does. Python 3.11 wants a chain to a root, and 3.13 refuses older CAs."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    if cluster.insecure_skip_tls_verify:
+    if not server.verify:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    elif cluster.certificate_authority or cluster.certificate_authority_data:
-        authority = credentials.file_or_data(cluster.certificate_authority, cluster.certificate_authority_data)
+        urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+    elif server.authority or server.authority_file:
         try:
-            context.load_verify_locations(cadata=authority.decode("ascii", errors="ignore"))
+            context.load_verify_locations(cadata=server.authority.decode("ascii", errors="ignore"))
         except (ssl.SSLError, ValueError) as error:
             raise errors.BadSetting("the certificate-authority holds no certificate in PEM") from error
     else:
@@ -112,17 +154,9 @@ def _trusting(cluster: kubeconfig.Cluster) -> ssl.SSLContext:
     return context
 
 
-def _present(context: ssl.SSLContext, certificate: bytes, key: bytes) -> None:
-    try:
-        with _as_path(certificate) as certificate_path, _as_path(key) as key_path:
-            context.load_cert_chain(certificate_path, key_path, password="")  # Or OpenSSL would prompt for one.
-    except OSError as error:
-        raise errors.BadSetting("the client certificate and its key are not a pair in unencrypted PEM") from error
-
-
 @contextmanager
 def _as_path(content: bytes) -> Iterator[str]:
-    """`ssl` takes a key only by its path. A pipe has one, needs no writable folder, and leaves nothing behind."""
+    """Yield the path of a pipe with this content, since `ssl` takes a key only by its path."""
     reading, writing = os.pipe()
     try:
         os.set_blocking(writing, False)  # What is too large for a pipe is no key, and must not hang us.

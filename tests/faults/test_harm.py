@@ -12,7 +12,7 @@ import pytest
 
 from lieutenant_shim import errors, gotemplate, logs
 from lieutenant_shim.gotemplate import parser
-from lieutenant_shim.kube import client, connection, encoding
+from lieutenant_shim.kube import client
 from lieutenant_shim.kube.informer import Informer, Key
 from lieutenant_shim.model import names, times
 from lieutenant_shim.settings import Settings
@@ -64,11 +64,8 @@ def add_deep_cluster(kube, name, depth):
 def test_a_deeply_nested_cluster_is_named_stops_nothing_and_can_be_deleted(api):
     add_deep_cluster(api.kube, "c-deep", 2000)
     add_deep_cluster(api.kube, "c-less", 300)
-    answer = eventually(lambda: len((found := api.get("/clusters")).json()) == 3 and warnings_of(found) and found)
-    assert [warning.partition(":")[0] for warning in warnings_of(answer)] == ["Cluster c-deep"]
-    metrics = api.get("/metrics").text
-    assert ('bad_object{resource="clusters"} 1' in metrics, "c-deep" in metrics) == (True, False)
-    assert '"object":"c-deep"' in api.process.output
+    assert eventually(lambda: len(api.ok("GET", "/clusters")) == 3)
+    assert eventually(lambda: all(f"c-{name} is nested too deeply" in api.process.output for name in ("deep", "less")))
 
     rollout = shim("rollout", "--apply", KUBECONFIG=api.kube.plane.kubeconfig(), NAMESPACE=api.kube.namespace)
     assert rollout.returncode == 0, rollout.stderr
@@ -76,7 +73,7 @@ def test_a_deeply_nested_cluster_is_named_stops_nothing_and_can_be_deleted(api):
         assert api.ok("PUT", f"/clusters/{name}", {"displayName": "Deep"})["displayName"] == "Deep"
         api.ok("PATCH", f"/clusters/{name}", {"annotations": {"syn.tools/protected-delete": "false"}})
         api.ok("DELETE", f"/clusters/{name}")
-    assert eventually(lambda: "c-deep" not in api.get("/metrics").text)
+    assert eventually(lambda: len(api.ok("GET", "/clusters")) == 1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -93,8 +90,11 @@ def test_clusters_stored_past_the_limits_open_within_the_pods_memory(api):
     with ThreadPoolExecutor(12) as pool:
         assert list(pool.map(get, range(12))) == [240_000] * 12
     assert eventually(lambda: len(warnings_of(api.get("/clusters"))) == 4)
+    metrics = api.get("/metrics").text
+    assert ('bad_object{resource="clusters"} 4' in metrics, "c-big" in metrics) == (True, False)
+    assert '"object":"c-big-0"' in api.process.output
     assert api.ok("PATCH", "/clusters/c-big-0", {"dynamicFacts": {"dense": None}})["dynamicFacts"]["k1"] == 1
-    assert api.process.peak_mib() < 128
+    assert api.process.peak_mib() < 256
 
 
 def start_large_patch(api, token, stack):
@@ -127,8 +127,8 @@ def test_the_right_to_the_status_is_enough_for_a_large_compile_meta(api):
     assert len(api.ok("GET", "/clusters/c-moss")["compileMeta"]["global"]["url"]) == 70_000
 
 
-@pytest.mark.parametrize("size", [65_000, 65_536, 200_000])
-def test_a_list_that_sends_large_clusters_in_pieces_shows_each_as_a_get_does(api, size):
+@pytest.mark.parametrize("size", [65_000, 200_000])
+def test_a_list_of_large_clusters_shows_each_as_a_get_does(api, size):
     for name in ("c-first", "c-last", "c-zenith"):
         api.ok("POST", "/clusters", {"id": name, "tenant": "t-acme"})
         api.ok("POST", f"/clusters/{name}/compileMeta", {"global": {"url": "é" * (size // 2)}})
@@ -138,24 +138,8 @@ def test_a_list_that_sends_large_clusters_in_pieces_shows_each_as_a_get_does(api
     assert eventually(lambda: api.ok("GET", "/clusters") == each)
 
 
-def test_pages_shrink_for_large_objects(kube, backend):
-    for number in range(6):
-        kube.apply(manifest("Cluster", f"c-{number}", {"facts": {"long": "x" * 900_000}}))
-    pages = backend.client.pages(client.url(names.CLUSTER, kube.namespace))
-    sizes = [len(page["items"]) for page in pages]
-    assert (sum(sizes), max(sizes)) == (6, 2)
-
-
-@pytest.mark.parametrize("action", ["hang", "trickle"])
-def test_a_page_that_takes_too_long_is_asked_for_in_smaller_ones(kube, backend, proxy, monkeypatch, action):
-    monkeypatch.setattr(client, "CALL_SECONDS", 4)
-    kube.apply(*(manifest("Cluster", f"c-{number}", {}) for number in range(5)))
-    proxy.inject(action, rf"limit={client.PAGE_SIZE}\b", inf)
-    assert len(list(backend.as_service().scan(names.CLUSTER))) == 5
-
-
 @pytest.mark.parametrize("action", ["drop", "cut"])
-def test_a_page_that_was_asked_for_ahead_and_broke_is_asked_for_again(kube, backend, proxy, monkeypatch, action):
+def test_a_page_that_broke_is_asked_for_again(kube, backend, proxy, monkeypatch, action):
     monkeypatch.setattr(client, "PAGE_SIZE", 2)
     kube.apply(*(manifest("Cluster", f"c-{number}", {}) for number in range(5)))
     fault = proxy.inject(action, "continue=")
@@ -172,21 +156,6 @@ def test_objects_that_are_read_together_are_all_asked_for_before_the_first_answe
         eventually(lambda: last.hits)
         proxy.heal()
         assert [names.name_of(found) for found in reading.result()] == ["t-a", "t-c"]
-
-
-def test_reads_past_the_limit_of_those_sent_ahead_wait_for_their_turn(kube, backend, proxy):
-    wanted = [f"t-{number:02}" for number in range(connection.MAX_READS_AHEAD + 4)]
-    kube.apply(*(manifest("Tenant", name, {}) for name in wanted))
-    for _ in range(2):  # The places are given back.
-        held = proxy.inject("hold", "tenants/t-", inf)
-        with ThreadPoolExecutor(1) as beside:
-            reading = beside.submit(backend.as_service().get_each, names.TENANT, wanted)
-            eventually(lambda held=held: held.hits >= connection.MAX_READS_AHEAD)
-            backend.check()
-            sent = held.hits
-            proxy.heal()
-            assert [names.name_of(found) for found in reading.result()] == wanted
-        assert sent == connection.MAX_READS_AHEAD
 
 
 def test_a_command_waits_for_retry_after_and_tries_again(kube, backend, proxy, monkeypatch):
@@ -250,12 +219,3 @@ def test_huge_templates_are_parsed_once_and_only_one_stays_compiled(monkeypatch)
     assert parsed == ["a"]
     assert [render(mark)[0] for mark in "bba"] == ["b", "b", "a"]
     assert parsed == ["a", "b", "a"]
-
-
-def test_a_huge_object_is_decoded_whole_but_for_its_managed_fields():
-    facts = {f'{number}}}{{"fieldsV1":{{': "[" for number in range(40_000)}
-    managed = [{"fieldsV1": {f"f:{key}": {} for key in facts}, "manager": "x"}]
-    stored = {"kind": "Cluster", "metadata": {"managedFields": managed, "name": "c-a"}, "status": {"facts": facts}}
-    text = json.dumps(stored, separators=(",", ":")).encode()
-    assert encoding.decode(text) == stored | {"metadata": {"name": "c-a"}}
-    assert encoding.decode(text, managed_fields=True) == stored

@@ -4,12 +4,15 @@ import base64
 import json
 import os
 import shlex
+import ssl
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
+from urllib.parse import parse_qs
 
 import pytest
 import trustme
@@ -124,6 +127,7 @@ USERS = {
         "nobody",
     ),
     "a token beats a missing file": (lambda x: {"token": x.nobody, "tokenFile": "absent"}, "nobody"),
+    "a token beats an empty file": (lambda x: {"token": x.nobody, "tokenFile": put("token", "").name}, "nobody"),
     "a missing token file": (lambda x: {"tokenFile": "absent"}, Fails("absent")),
     "certificate files": (lambda x: {"client-certificate": "admin.pem", "client-key": "admin.pem"}, "admin"),
     "certificate data": (lambda x: {"client-certificate-data": data(x.pem), "client-key-data": data(x.pem)}, "admin"),
@@ -151,13 +155,20 @@ USERS = {
         lambda x: plugin('echo "$A$B"', env=[{"name": "A", "value": answer(token=x.nobody)}, {"name": "B"}]),
         "nobody",
     ),
+    "a plugin that answers in YAML": (
+        lambda x: plugin(f"printf %s {shlex.quote(yaml.safe_dump(json.loads(answer(token=x.nobody))))}"),
+        "nobody",
+    ),
     "a plugin that fails": (lambda x: plugin(f"echo {SECRET}; exit 3"), Fails("exit status 3")),
     "a plugin that chats": (lambda x: plugin(f"echo {SECRET}"), Fails("JSON")),
     "a plugin that gives nothing": (lambda x: giving(), Fails("neither")),
     "a plugin of another version": (lambda x: plugin(f"echo '{answer(BETA, token=SECRET)}'"), Fails("apiVersion")),
     "a missing plugin": (lambda x: plugin("", command="no-such-plugin", installHint="Brew\nit"), Fails("Brew it")),
     "a plugin that needs a terminal": (lambda x: plugin("", interactiveMode="Always"), Fails("terminal")),
-    "gcp": (lambda x: {"auth-provider": {"name": "gcp", "config": {"access-token": SECRET}}}, Fails("'gcp'")),
+    "gcp": (
+        lambda x: {"auth-provider": {"name": "gcp", "config": {"access-token": SECRET}}},
+        Fails("gke-gcloud-auth-plugin"),
+    ),
     "oidc without a token": (
         lambda x: {"auth-provider": {"name": "oidc", "config": {"client-secret": SECRET, "refresh-token": SECRET}}},
         Fails("'oidc'"),
@@ -254,6 +265,66 @@ def _oidc(token):
     return {"id-token": token, "client-id": "syn", "idp-issuer-url": f"https://127.0.0.1:{free_port()}"}
 
 
+class Issuer(BaseHTTPRequestHandler):
+    """This OIDC issuer trades the refresh token `first` for its server's `id_token`."""
+
+    def do_GET(self):
+        self.reply(200, {"token_endpoint": f"{self.server.url}/token"})
+
+    def do_POST(self):
+        form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        tokens = {"access_token": "unused", "id_token": self.server.id_token, "refresh_token": "second"}
+        self.reply(*((200, tokens) if form["refresh_token"] == ["first"] else (400, {"error": "invalid_grant"})))
+
+    def reply(self, status, body):
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_request(self, *_):
+        self.server.requests += 1
+
+
+@pytest.fixture
+def issuer(plane, kube):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(plane.folder / "tls.pem")
+    with HTTPServer(("127.0.0.1", 0), Issuer) as server, ThreadPoolExecutor(1) as beside:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.url, server.id_token, server.requests = f"https://127.0.0.1:{server.server_port}", kube.account("me"), 0
+        beside.submit(server.serve_forever, 0.05)
+        yield server
+        server.shutdown()
+
+
+def _expired(issuer, **more):
+    token = ".".join(data(part).rstrip("=") for part in ("{}", '{"exp": 1}', "-"))
+    stored = _oidc(token) | {"idp-issuer-url": issuer.url, "refresh-token": "first"} | more
+    return {"auth-provider": {"name": "oidc", "config": stored}}
+
+
+def test_an_expired_id_token_is_renewed_and_saved_for_kubectl(here, plane, kube, issuer):
+    user = _expired(issuer, **{"idp-certificate-authority": plane.ca})
+    put("config", here.config(user))
+    assert ours()["username"] == f"system:serviceaccount:{kube.namespace}:me"
+    user["auth-provider"]["config"] |= {"id-token": issuer.id_token, "refresh-token": "second"}
+    assert yaml.safe_load(Path("config").read_text()) == here.config(user)
+    check(f"system:serviceaccount:{kube.namespace}:me")
+    assert issuer.requests == 2
+
+
+def test_an_issuer_that_is_not_trusted_is_asked_nothing(here, issuer):
+    put("config", here.config(_expired(issuer, **{"client-secret": SECRET})))
+    check(Fails("cannot renew its id-token"))
+    assert issuer.requests == 0
+
+
+def test_a_refresh_token_that_the_issuer_refuses_is_an_error(here, plane, issuer):
+    put("config", here.config(_expired(issuer, **{"idp-certificate-authority": plane.ca, "refresh-token": SECRET})))
+    check(Fails("cannot renew its id-token"))
+
+
 def _without_key_identifiers(certificate, issuer):
     old = x509.load_pem_x509_certificate(certificate.bytes())
     identifiers = (x509.SubjectKeyIdentifier, x509.AuthorityKeyIdentifier)
@@ -313,6 +384,8 @@ def test_no_credential_goes_over_plain_http(here, plane, scheme):
         try:
             front.stdout.readline()
             put("config", here.config({"token": here.admin}, {"server": f"{scheme}127.0.0.1:{port}"}))
+            check("nobody")
+            put("config", here.config(cluster={"server": f"{scheme}127.0.0.1:{port}"}, users=[]))
             check("nobody")
         finally:
             front.kill()
@@ -381,3 +454,20 @@ def _name(client):
         return identity(client)["username"]
     except errors.Unauthenticated:
         return None
+
+
+def test_an_embedded_key_is_written_to_no_file(here, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", "/no/such/folder")
+    put("config", here.config({"client-certificate-data": data(here.pem), "client-key-data": data(here.pem)}))
+    assert ours()["username"] == "admin"
+
+
+def test_a_pod_uses_its_own_account(here, monkeypatch):
+    monkeypatch.delenv("KUBECONFIG")
+    monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+    monkeypatch.setenv("KUBERNETES_SERVICE_PORT", here.port)
+    monkeypatch.setattr("kubernetes.config.incluster_config.SERVICE_CERT_FILENAME", "ca.pem")
+    monkeypatch.setattr("kubernetes.config.incluster_config.SERVICE_TOKEN_FILENAME", str(put("token", "revoked")))
+    client = Client(Connection(Settings()))
+    put("token", here.nobody)
+    assert identity(client)["username"] == "nobody"

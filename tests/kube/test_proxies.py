@@ -1,7 +1,7 @@
 import pytest
 from urllib3.util import parse_url
 
-from lieutenant_shim.kube import proxies
+from lieutenant_shim.kube import config
 
 
 @pytest.mark.parametrize(
@@ -28,5 +28,5 @@ from lieutenant_shim.kube import proxies
 def test_no_proxy_follows_gos_rules(monkeypatch, server, no_proxy, direct):
     monkeypatch.setenv("HTTPS_PROXY", "proxy.test:3128")
     monkeypatch.setenv("NO_PROXY", no_proxy or "none.test")
-    chosen = proxies.choose(parse_url(f"https://{server}"), "")
+    chosen = config.proxy_for(parse_url(f"https://{server}"))
     assert chosen == (None if direct else parse_url("http://proxy.test:3128"))

@@ -26,6 +26,7 @@ class FaultProxy(ThreadingHTTPServer):
     `drop` closes the connection before the request lands, and `lose` after. `cut` sends half of the answer, and
     `trickle` a byte a second. `hang` never answers, `hold` passes the request on after `heal`, and `freeze` lets a
     watch start and then go silent. `expire` asks the API server for a version that it has long dropped.
+    `dither` sends `100 Continue` without end, `empty` answers 200 with `{}`, and `surplus` adds a 408 to the answer.
     A number is answered as that status.
     """
 
@@ -35,7 +36,7 @@ class FaultProxy(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.plane, self.url = plane, f"https://127.0.0.1:{self.server_port}"
         self.faults, self.lock, self.healed = [], threading.Lock(), threading.Event()
-        self.connections = WeakSet()
+        self.connections, self.dead = WeakSet(), WeakSet()
         self.serving, self.calling = (
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
             ssl.create_default_context(cafile=plane.ca),
@@ -64,6 +65,11 @@ class FaultProxy(ThreadingHTTPServer):
                 with suppress(OSError):
                     socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
+    def lose_connections(self):
+        """Never answer again on the connections that are open now, as when a node is lost."""
+        with self.lock:
+            self.dead.update(self.connections)
+
     def fault_for(self, request):
         with self.lock:
             for fault in self.faults:
@@ -89,12 +95,17 @@ class _Handler(BaseHTTPRequestHandler):
     def relay(self):
         proxy, healed = self.server, self.server.healed
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        action = proxy.fault_for(f"{self.command} {self.path}")
+        action = "hang" if self.connection in proxy.dead else proxy.fault_for(f"{self.command} {self.path}")
         self.close_connection = action not in (None, "hold", "expire")
         if action in ("hang", "hold"):
             healed.wait(120)
         if action and action.isdigit():
             self.refuse(int(action))
+        elif action == "dither":
+            while not healed.wait(0.1):
+                self.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        elif action == "empty":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}")
         elif action not in ("drop", "hang"):
             path = re.sub(r"resourceVersion=\d+", "resourceVersion=1", self.path) if action == "expire" else self.path
             upstream = http.client.HTTPSConnection(proxy.plane.url.removeprefix("https://"), context=proxy.calling)
@@ -127,4 +138,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(frame[: len(frame) // 2] if action == "cut" else frame)
             if action == "cut" or (action == "trickle" and healed.wait(1)):
                 return
-        self.wfile.write(b"0\r\n\r\n")
+        self.wfile.write(b"0\r\n\r\n" + (b"HTTP/1.1 408 Request Timeout\r\n\r\n" if action == "surplus" else b""))

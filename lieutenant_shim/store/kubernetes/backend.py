@@ -13,7 +13,6 @@ from weakref import WeakValueDictionary
 from cachetools import TTLCache, cached
 
 from lieutenant_shim import errors
-from lieutenant_shim.kube import memory
 from lieutenant_shim.kube.client import MERGE_PATCH, Client, url
 from lieutenant_shim.kube.connection import QUEUE_SECONDS, Connection
 from lieutenant_shim.kube.informer import Informer, Key
@@ -73,22 +72,21 @@ class KubernetesBackend:
         informer, key = self.informers[kind], Key(self.namespace, name)
         if not informer.healthy or informer.get(key) is None:
             return None
-        self.before_reading(kind, name)
-        with suppress(errors.NotFound):
+        with self.turn_to_read(kind, name), suppress(errors.NotFound):
             return informer.at(key, Client(self.client.connection, token).version(url(kind, self.namespace, name)))
         return None
 
-    def before_reading(self, kind: Kind, name: str) -> None:
-        """The API server may need a second for a bad object, so their readers go one by one and leave it time."""
-        if kind in self.informers and Key(self.namespace, name) in self.informers[kind].problems:
-            memory.claim(memory.MOST)
+    def turn_to_read(self, kind: Kind, name: str) -> AbstractContextManager[None]:
+        """Let the readers of bad objects go one by one, since each may cost the API server a second."""
+        is_bad = kind in self.informers and Key(self.namespace, name) in self.informers[kind].problems
+        return self.one_at_a_time(kind, "objects past a limit") if is_bad else nullcontext()
 
     @contextmanager
     def one_at_a_time(self, kind: Kind, name: str) -> Iterator[None]:
         """The API server redoes a patch whenever another lands first, so a crowd of them costs its square."""
         lock = self._writing.setdefault((kind, name), threading.Lock())
         if not lock.acquire(timeout=QUEUE_SECONDS):
-            raise errors.Unavailable(f"too many writes to {name} are under way")
+            raise errors.Unavailable(f"too many requests for {name} are under way")
         try:
             yield
         finally:
@@ -106,8 +104,8 @@ class KubernetesStore:
         return self._backend.user_of(self._client)
 
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
-        self._backend.before_reading(kind, name)
-        return self._client.call("GET", self._url(kind, name, status))
+        with self._backend.turn_to_read(kind, name):
+            return self._client.call("GET", self._url(kind, name, status))
 
     def get_each(self, kind: Kind, wanted: Iterable[str]) -> list[Manifest]:
         return self._client.get_each([self._url(kind, name) for name in wanted])
