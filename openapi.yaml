@@ -286,6 +286,24 @@ paths:
                 oneOf: [$ref: '#/components/schemas/Template', $ref: '#/components/schemas/Manifest']
         default: {$ref: '#/components/responses/Error'}
 
+  /inputs:
+    get:
+      tags: [templates]
+      operationId: getInputs
+      summary: Get the JSON Schema of a request that names these templates
+      description: Needs the rights to list TenantTemplates and to read the tenant.
+      parameters:
+        - {name: kind, in: query, required: true, schema: {type: string, enum: [tenant, cluster]}, example: cluster}
+        - {name: tenant, in: query, description: The cluster's tenant., schema: {type: string}}
+        - {name: templates, in: query, description: Names with commas between them., schema: {type: string}, example: gke}
+      responses:
+        '200':
+          description: A JSON Schema (2020-12) with every rule that would bind the request, and the known defaults.
+          content:
+            application/json:
+              schema: {type: object, required: [$schema, type, properties]}
+        default: {$ref: '#/components/responses/Error'}
+
   /status:
     get:
       tags: [templates]
@@ -631,11 +649,12 @@ components:
     Template:
       type: object
       additionalProperties: false
-      required: [name, parents, spec, inputs, problems, findings]
+      required: [name, parents, groups, spec, inputs, problems, findings]
       properties:
         name: {type: string}
         description: {type: string}
         parents: {type: array, items: {type: string}}
+        groups: {type: array, items: {type: string}, description: An object names at most one template of each.}
         spec: {type: object, description: Unrendered and with the parents merged in.}
         deprecated: {type: string, description: What to use in its place.}
         for: {type: string, description: The only kind of object that may name it.}
@@ -654,6 +673,13 @@ components:
       required: [required, templates]
       properties:
         required: {type: boolean}
+        title: {type: string}
+        type: {type: string, enum: [string, integer, number, boolean]}
+        minimum: {type: number}
+        maximum: {type: number}
+        minLength: {type: integer}
+        maxLength: {type: integer}
+        default: {type: string, description: The text that is stored if nothing else gives a value.}
         enum: {type: array, items: {type: string}}
         pattern: {type: string, description: The first of the patterns.}
         patterns: {type: array, items: {type: string}, description: RE2. Each must match the whole value.}

@@ -27,6 +27,7 @@ def create(settings: Settings) -> falcon.App[falcon.Request, falcon.Response]:
         ("/clusters/{id}/bootstrapToken", clusters, "token"),
         ("/templates", library, None),
         ("/templates/{name}", library, "one"),
+        ("/inputs", library, "inputs"),
         ("/status", status.Status(service), None),
         ("/install/steward.json", install.Install(service), None),
         ("/", about, "discovery"),
