@@ -66,6 +66,7 @@ class Checker:
     def __init__(self, tree: nodes.Tree, functions: expressions.Functions, root: schema.Type) -> None:
         self.reads: set[Path] = set()
         self.conditions: set[Path] = set()
+        self.ordered: set[Path] = set()
         self._tree = tree
         self._functions = functions
         self._budget = Budget()
@@ -207,6 +208,8 @@ class Checker:
             return _Known(types.pop() if len(types) == 1 else schema.ANY, operands=operands)
         if name == "not":
             self.conditions.update(arguments[0].sources())
+        elif name in ("lt", "le", "gt", "ge"):
+            self.ordered.update(path for argument in arguments for path in argument.sources())
         elif name == "get":
             self._follow(arguments[0], arguments[1:])
         elif name == "dig":

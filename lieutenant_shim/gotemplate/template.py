@@ -114,6 +114,11 @@ class Template:
         with self._turn(self):
             return checker.Checker(self._tree, self._functions, data.type).conditions
 
+    def ordered(self, data: Struct) -> set[tuple[str, ...]]:
+        """Return the paths that `lt`, `le`, `gt` or `ge` compares."""
+        with self._turn(self):
+            return checker.Checker(self._tree, self._functions, data.type).ordered
+
     def release(self) -> None:
         """Keep only the source until the next use."""
         for name in ("_tree", "_steps", "_value"):

@@ -84,6 +84,10 @@ def check(template: Manifest, library: Library) -> Iterator[Problem]:
         for read in sorted(string.parsed.conditions(scope.blank(string.kind))):
             if (tested := entry(read, string.kind)) in declared:
                 yield from _bare_condition(string, declared[tested])
+        for read in sorted(string.parsed.ordered(scope.blank(string.kind))):
+            if (tested := entry(read, string.kind)) in declared and declared[tested].type in ("integer", "number"):
+                reason = f'{declared[tested].key} is text, in which "10" comes before "9"; list its values with eq'
+                yield Problem.warning("input-is-text", reason, string.path)
 
 
 def _unknown(string: String, read: Entry, known: set[Entry]) -> Iterator[Problem]:
@@ -100,4 +104,4 @@ def _bare_condition(string: String, rule: Input) -> Iterator[Problem]:
     if rule.type == "boolean" or words:
         word = words[0] if words else "false"
         reason = f'{rule.key} is text, so "{word}" counts as true here; compare it with eq or ne'
-        yield Problem.warning("bare-condition", reason, string.path)
+        yield Problem.warning("input-is-text", reason, string.path)

@@ -69,9 +69,10 @@ PIPELINE = manifest("TenantTemplate", "default", {"clusterTemplate": {"enableCom
             "did you mean facts.zones?",
         ),
         *(
-            ([template(facts={"nodes": text}, zone=rule)], "warning bare-condition", "nodes", words)
+            ([template(facts={"nodes": text}, zone=rule)], "warning input-is-text", "nodes", words)
             for text, rule, words in [
                 ("{{ if .Spec.Facts.zone }}3{{ end }}", {"type": "boolean"}, '"false" counts as true'),
+                ('{{ if gt .Spec.Facts.zone "9" }}3{{ end }}', {"type": "integer"}, '"10" comes before "9"'),
                 ("{{ if and .Name .Spec.Facts.zone }}3{{ end }}", {"enum": [True, False]}, "eq or ne"),
                 ('{{ $z := index .Spec.Facts "zone" }}{{ not $z }}', {"enum": ["on", "off"]}, '"off"'),
             ]
