@@ -17,6 +17,10 @@ rules:
   - apiGroups: [syn.tools]
     resources: [tenants, clusters]
     verbs: [list, watch]
+  # To see whether the operator's GitRepo would make a deletion hang.
+  - apiGroups: [syn.tools]
+    resources: [gitrepos]
+    verbs: [get]
   # To mark a bootstrap token as used.
   - apiGroups: [syn.tools]
     resources: [clusters/status]

@@ -16,6 +16,10 @@ rules:
   - apiGroups: [syn.tools]
     resources: [clusters]
     verbs: [watch]
+  # To see whether the operator's GitRepo would make a deletion hang.
+  - apiGroups: [syn.tools]
+    resources: [gitrepos]
+    verbs: [get]
   # To find a cluster's token without a search. The account may already get and list Secrets.
   - apiGroups: [""]
     resources: [secrets]

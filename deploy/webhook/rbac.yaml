@@ -8,13 +8,18 @@ kind: Role
 metadata:
   name: lieutenant-shim-webhook
 rules:
-  # To fill objects, and to see what a delete would take with it.
+  # To fill objects.
   - apiGroups: [syn.tools]
     resources: [tenanttemplates, tenants]
     verbs: [get, list]
+  # To see what a delete would take with it, and whose a repository is.
   - apiGroups: [syn.tools]
-    resources: [clusters]
-    verbs: [list]
+    resources: [tenants, clusters]
+    verbs: [list, watch]
+  # To see whether the operator's GitRepo would make a deletion hang.
+  - apiGroups: [syn.tools]
+    resources: [gitrepos]
+    verbs: [get]
   # To see whether this namespace is being deleted. A Role reaches no other.
   - apiGroups: [""]
     resources: [namespaces]
