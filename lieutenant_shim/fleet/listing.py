@@ -1,4 +1,4 @@
-"""Lists of tenants and clusters as encoded views: from the service's watch where it can be, else from the store."""
+"""This module lists tenants and clusters as encoded views, from the service's watch or else from the store."""
 
 import gzip
 import io
@@ -12,7 +12,7 @@ from operator import attrgetter
 from weakref import WeakValueDictionary
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import tokens, views
+from lieutenant_shim.fleet import claims, tokens, views
 from lieutenant_shim.fleet.selection import Traits
 from lieutenant_shim.kube import encoding
 from lieutenant_shim.model import Manifest, limits, names
@@ -39,20 +39,20 @@ class Entry:
     token: tokens.Token | None
     traits: Traits
     repository: int
-    """A hash of what identifies it."""
+    claims: tuple[claims.Claim, ...]
     problem: str
     size: int
-    """Of `encoded`."""
+    """This is the length of `encoded`."""
     kept: bytes
-    """`encoded` itself, or if shorter than that, compressed."""
+    """This is `encoded` itself or, if it is shorter than that, its compressed form."""
 
     @property
     def encoded(self) -> bytes:
-        """The view without `installURL`, which depends on the request and the clock."""
+        """Return the view without `installURL`, which depends on the request and the clock."""
         return self.kept if len(self.kept) == self.size else zlib.decompress(self.kept, _GZIP, self.size)
 
     def unclosed(self, most: int) -> Iterator[bytes]:
-        """`encoded` without its closing brace, in pieces of at most this size, and never all in memory."""
+        """Yield `encoded` without its closing brace in pieces of at most this size, to spare memory."""
         kept, end = io.BytesIO(self.kept), self.size - 1
         with kept if len(self.kept) == self.size else gzip.GzipFile(fileobj=kept) as text:
             for start in range(0, end, most):
@@ -62,7 +62,7 @@ class Entry:
 class Listing:
     def __init__(self) -> None:
         self.watched: dict[Kind, Callable[[str], list[Entry] | None]] = {}
-        """For each watched kind, all its entries or one tenant's, or None while the watch cannot vouch for them."""
+        """Each gives a kind's entries, all or one tenant's, or None while the watch cannot vouch for them."""
         self._scans = threading.BoundedSemaphore(_CONCURRENT_SCANS)
         self._shared: WeakValueDictionary[tuple[str, str], Entry] = WeakValueDictionary()
 
@@ -83,11 +83,11 @@ class Listing:
             self._scans.release()
 
     def cached(self, kind: Kind, tenant: str = "") -> list[Entry] | None:
-        """Read as the service, so not for a caller's eyes."""
+        """Return the watched entries, if there are any. The service has read them, so they are not for a caller."""
         return self.watched[kind](tenant) if kind in self.watched else None
 
     def entry(self, kind: Kind, manifest: Manifest) -> Entry:
-        """Lists that are in memory together share their entries, so many slow readers cost one fleet."""
+        """Return an object's entry. Lists share their entries, so many slow readers cost one fleet."""
         version = (manifest["metadata"]["uid"], manifest["metadata"]["resourceVersion"])
         if (entry := self._shared.get(version)) is None:
             view = views.of(kind, manifest)
@@ -102,6 +102,7 @@ class Listing:
                 token=tokens.unused(manifest) if kind == names.CLUSTER else None,
                 traits=Traits.of(manifest),
                 repository=hash(repositories.identity(manifest)),
+                claims=claims.of(manifest),
                 problem=encoding.problem_of(manifest, limits.problems),
                 size=len(encoded),
                 kept=bytes(memoryview(kept)),  # A copy, because those buffers have room to spare.

@@ -1,4 +1,4 @@
-"""The fleet as the API's process holds it: the open store, and what its watches feed."""
+"""A Service is the fleet as the API's process holds it: the open store, and what its watches feed."""
 
 import logging
 import threading
@@ -8,8 +8,9 @@ from functools import partial
 from lieutenant_shim import errors, store
 from lieutenant_shim.fleet.bootstrap import Bootstrap
 from lieutenant_shim.fleet.caller import ROLE_HINT, Caller
+from lieutenant_shim.fleet.claims import Registry
 from lieutenant_shim.fleet.libraries import Libraries
-from lieutenant_shim.fleet.listing import Listing
+from lieutenant_shim.fleet.listing import Entry, Listing
 from lieutenant_shim.fleet.outcome import Cause
 from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.model import Manifest, names
@@ -23,11 +24,12 @@ class Service:
         self.settings = settings
         self.backend = store.connect(settings, serving=True)
         self.listing = Listing()
+        self.registry = Registry(self.backend.may_have_missed)
         self._libraries = Libraries(self.backend)
         self._tenants = SingleFlights(self._read_tenant)
         for kind in (names.TENANT, names.CLUSTER):
             project = partial(self.listing.entry, kind)
-            self.listing.watched[kind] = self.backend.watch(kind, project, lambda entry: entry.tenant)
+            self.listing.watched[kind] = self.backend.watch(kind, project, lambda entry: entry.tenant, self._changed)
         accounts = self.backend.accounts()
         self.bootstrap = Bootstrap(self.backend, accounts, self.listing) if accounts else None
         threading.Thread(target=self._check_rights, daemon=True).start()
@@ -43,6 +45,9 @@ class Service:
             settings=self.settings,
             listing=self.listing,
         )
+
+    def _changed(self, old: Entry | None, new: Entry | None) -> None:
+        self.registry.note(old.claims if old else (), new.claims if new else ())
 
     def _read_tenant(self, token: str, name: str) -> Manifest:
         return self.backend.as_caller(token).get(names.TENANT, name)

@@ -93,12 +93,19 @@ class Backend(Protocol):
     def as_service(self) -> Store: ...
 
     def watch(
-        self, kind: Kind, project: Callable[[Manifest], T], group_of: Callable[[T], str]
+        self,
+        kind: Kind,
+        project: Callable[[Manifest], T],
+        group_of: Callable[[T], str],
+        on_change: Callable[[T | None, T | None], object],
     ) -> Callable[[str], list[T] | None]:
-        """Keep a projection of each object, as the service.
+        """Keep a projection of each object, as the service, and tell `on_change` of the old and the new one.
 
         The result gives those of one group, or with '' all of them, or None while it cannot vouch for them.
         """
+
+    def may_have_missed(self, kind: Kind) -> bool:
+        """Tell whether others may have written objects of a kind, unseen by `watch`, since this was last asked."""
 
     def watched(self, token: str, kind: Kind, name: str) -> Any:
         """One such projection, if this caller may read the object and it has no later version. Otherwise None."""

@@ -29,6 +29,7 @@ class EmbeddedBackend:
             raise errors.BadSetting(f"--data-dir {settings.data_dir}: there is no embedded store there")
         self.namespace = settings.namespace
         self.database = Database(path)
+        self._seen: dict[Kind, int] = {}
         self._token = folder.token(settings) if serving else ""
         chosen = str(settings.templates.absolute()) if settings.templates else ""
         if not serving and not chosen:
@@ -47,9 +48,14 @@ class EmbeddedBackend:
     def as_service(self) -> "EmbeddedStore":
         return EmbeddedStore(self)
 
-    def watch(self, kind: Kind, project: object, group_of: object) -> Callable[[str], None]:
+    def watch(self, kind: Kind, project: object, group_of: object, on_change: object) -> Callable[[str], None]:
         """Nothing tells of a command's writes to the file, so every list is read from it."""
         return lambda group: None
+
+    def may_have_missed(self, kind: Kind) -> bool:
+        version: int = self.database.run("PRAGMA data_version")[0][0]  # Only another connection's write changes it.
+        missed, self._seen[kind] = self._seen.get(kind) != version, version
+        return missed
 
     def watched(self, token: str, kind: Kind, name: str) -> None:
         return None

@@ -61,9 +61,18 @@ class KubernetesBackend:
         return self.informers[kind]
 
     def watch(
-        self, kind: Kind, project: Callable[[Manifest], T], group_of: Callable[[T], str]
+        self,
+        kind: Kind,
+        project: Callable[[Manifest], T],
+        group_of: Callable[[T], str],
+        on_change: Callable[[T | None, T | None], object],
     ) -> Callable[[str], list[T] | None]:
-        return self.informer(kind, project, group_of=group_of).current
+        return self.informer(
+            kind, project, group_of=group_of, on_change=lambda _, old, new: on_change(old, new)
+        ).current
+
+    def may_have_missed(self, kind: Kind) -> bool:
+        return not self.informers[kind].healthy
 
     def accounts(self) -> AccountTokens:
         return AccountTokens(self.client, self.namespace)
