@@ -7,15 +7,14 @@ from typing import Any
 import click
 
 from lieutenant_shim.cli import changes, options, printing, selecting, stores
+from lieutenant_shim.fleet.inspect import STATES
 from lieutenant_shim.fleet.libraries import read_library
-from lieutenant_shim.fleet.plan import STATES
 from lieutenant_shim.fleet.selection import Selection, check_not_empty
 from lieutenant_shim.fleet.status import Data, Status, order
 from lieutenant_shim.templating.library import Library
 
 _COLUMNS = ("tenants", "clusters", *STATES)
 _COLOURS = {"current": "green", "behind": "yellow", "waiting": "yellow", "invalid": "red"}
-_LAYERS = {"tenant": "the tenant", "secret": "DEFAULT_API_SECRET_REF_NAME", "fallback": "DEFAULT_API_SECRET_REF_NAME"}
 _VALUE_WIDTH = 48
 
 
@@ -75,18 +74,13 @@ def _say_each(objects: list[Data]) -> None:
         for line in changes.of_one(described):
             printing.say(f"  {line}")
         printing.say()
-        rows = [[field["field"], _short(field.get("value")), _source(field)] for field in described["fields"]]
+        rows = [
+            [field["field"], _short(field.get("value")), field.get("origin", field["owner"])]
+            for field in described["fields"]
+        ]
         for line in printing.aligned([["FIELD", "VALUE", "SOURCE"], *rows]):
             printing.say(f"  {line}")
         printing.say()
-
-
-def _source(field: Data) -> str:
-    if field["owner"] != "filled":
-        return str(field["owner"])
-    if "template" not in field:
-        return _LAYERS.get(field["source"], str(field["source"]))
-    return f"template {field['template']}" + (", through the tenant" if field["source"] == "tenant" else "")
 
 
 def _short(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Reconciles a tenant or a cluster: stores what `complete` makes of it, and issues a missing bootstrap token."""
+"""The controller stores what `complete` makes of a tenant or a cluster, and issues a missing bootstrap token."""
 
 import logging
 from contextlib import suppress
@@ -9,35 +9,40 @@ from lieutenant_shim.controller.cache import Cache, Owner
 from lieutenant_shim.controller.events import Events
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
 from lieutenant_shim.fleet import commit, tokens
-from lieutenant_shim.model import Manifest, names, paths, times
+from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating import provenance
-from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
-from lieutenant_shim.templating.library import Library
+from lieutenant_shim.templating import managers, roads
+from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.completion import Completion
+from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.edit import CONTENT, Edit
 
 log = logging.getLogger(__name__)
-
-_INTENTS = {"additions": Intent("additions"), "manual": Intent("nothing"), "auto": Intent("all")}
 
 
 class Completed(NamedTuple):
     manifest: Manifest
     obstacle: str = ""
-    """What keeps it from being filled."""
+    """This says what keeps it from being filled."""
 
 
 class Owners:
     def __init__(self, store: Store, cache: Cache, events: Events, settings: Settings) -> None:
         self._author, self._cache, self._events = commit.Author(store, "controller"), cache, events
-        self._site, self._intent = Site.controller(settings), _INTENTS[settings.rollout]
+        self._site = Site(settings.namespace, instance=settings.instance or None, operator_may_follow=True)
+        self._road = roads.CONTROLLER[settings.rollout]
         self._object_metrics = ObjectMetrics(settings)
+        self._reconciled: dict[tuple[str, str], Owner] = {}
+        """The version that was last reconciled shows what an edit did since. It is the cache's own copy."""
 
     def completed(self, owner: Owner, tenant: Owner | None) -> Completed:
-        """The owner as it should be stored."""
-        parent = tenant.decode() if tenant and owner.kind == "Cluster" else None
-        done = self._complete(owner.decode(), parent, self._cache.library())
+        """Return the owner as it should be stored."""
+        stored, context = owner.decode(), self._context(owner, tenant)
+        if _awaits_tenants_turn(context):
+            return Completed(stored, f"its tenant {owner.tenant} is not filled yet")
+        done = self._complete(owner, stored, context)
         return Completed(done.manifest, "" if _is_filled(done) else _causes(done))
 
     def reconcile(self, kind: str, name: str) -> None:
@@ -45,18 +50,21 @@ class Owners:
         if not owner:
             self._events.clear(job)
             self._object_metrics.forget(kind, name)
+            self._reconciled.pop(job, None)
             return
-        tenant = self._cache.owner("Tenant", owner.tenant) if kind == "Cluster" else None
-        stored, parent, library = owner.decode(), tenant.decode() if tenant else None, self._cache.library()
-        done = self._complete(stored, parent, library)
-        self._object_metrics.count(stored, parent, library)
+        stored, context = owner.decode(), self._context(owner, self._cache.owner("Tenant", owner.tenant))
+        self._object_metrics.count(stored, context.tenant, self._cache.library())
         if owner.too_costly:
             self._events.record(job, stored, "Failed", f"is left alone until it shrinks: {owner.too_costly}")
             return
+        if _awaits_tenants_turn(context):
+            return
+        done = self._complete(owner, stored, context)
         try:
             # Either means that the object has changed, and the change brings us back here.
             with suppress(errors.Conflict, errors.NotFound):
-                self._save(stored, done)
+                saved = self._save(stored, done)
+                self._reconciled[job] = owner if saved is stored else Owner.of(saved)
         except errors.ShimError as error:
             if not isinstance(error, errors.Unavailable):
                 self._events.record(job, stored, "Failed", str(error))
@@ -66,32 +74,59 @@ class Owners:
         else:
             self._events.clear(job)
 
-    def _complete(self, manifest: Manifest, parent: Manifest | None, library: Library) -> Completion:
-        now = times.now()
-        with suppress(errors.TemplateError):
-            if parent and provenance.read(parent).state != "complete":  # As its own turn will store it.
-                parent = complete(parent, None, None, library, self._site, now).manifest
-        return complete(manifest, None, parent, library, self._site, now, self._intent)
+    def _context(self, owner: Owner, tenant: Owner | None) -> Context:
+        return Context(
+            self._cache.library(), tenant.decode() if tenant and owner.kind == "Cluster" else None, self._site
+        )
 
-    def _save(self, stored: Manifest, done: Completion) -> None:
-        outcome = commit.save(self._author, stored, done)
-        stored = outcome.manifest
-        if outcome.after != outcome.before:
-            log.info("filled", extra={"object": names.describe(stored)})
-        if done.changes and done.occasion != "first":
+    def _complete(self, owner: Owner, stored: Manifest, context: Context) -> Completion:
+        """Complete the edit that somebody made since the last turn, or else the object as it is stored."""
+        # Whatever an applier spells out it will write back, and the controller would answer without end.
+        stated = managers.of(stored).applied
+        last = self._reconciled.get((owner.kind, owner.name))
+        if last and last.body != owner.body and _is_foreign_edit(stored, previous := last.decode()):
+            done = complete(Edit(stored, previous, stated=stated), context, self._road)
+            if done.manifest != stored and not done.errors:
+                return done
+        return complete(Edit(stored, stated=stated), context, self._road)
+
+    def _save(self, stored: Manifest, done: Completion) -> Manifest:
+        saved = commit.save(self._author, stored, done).manifest if done.manifest != stored else stored
+        if saved is not stored:
+            log.info("filled", extra={"object": names.describe(saved)})
+        if done.applied and done.occasion != "first":
             what = "moved to its new templates" if done.occasion == "move" else "followed its templates"
-            fields = ", ".join(paths.dotted(change.path) for change in done.changes)
-            self._events.record_once(stored, "Updated", f"{what}: {fields}")
+            fields = ", ".join(paths.dotted(change.path) for change in done.applied)
+            self._events.record_once(saved, "Updated", f"{what}: {fields}")
         # A template may set the token's lifetime, so the token waits with the cluster. An import brings its own.
-        has_token = paths.get(stored, "status", "bootstrapToken") or names.annotation(stored, names.IMPORTING)
-        if stored["kind"] == "Cluster" and _is_filled(done) and not has_token:
-            token = {"status": {"bootstrapToken": tokens.new(stored)}}
-            commit.update(self._author, stored, paths.patched(stored, token))
-            log.info("issued a bootstrap token", extra={"object": names.describe(stored)})
+        has_token = paths.get(saved, "status", "bootstrapToken") or names.annotation(saved, names.IMPORTING)
+        if saved["kind"] == "Cluster" and _is_filled(done) and not has_token:
+            token = {"status": {"bootstrapToken": tokens.new(saved)}}
+            saved = commit.update(self._author, saved, paths.patched(saved, token)).manifest
+            log.info("issued a bootstrap token", extra={"object": names.describe(saved)})
+        return saved
+
+
+def _awaits_tenants_turn(context: Context) -> bool:
+    """Return whether a cluster's tenant has yet to be reconciled, whose write then brings the cluster's turn."""
+    return context.tenant is not None and not names.annotation(context.tenant, names.SOURCES)
+
+
+def _is_foreign_edit(stored: Manifest, previous: Manifest) -> bool:
+    """Return whether somebody else has edited an object that had a record. Our own writes are complete already."""
+    record, before = (names.annotation(each, names.SOURCES) for each in (stored, previous))
+    if not before or record not in ("", before) or stored["metadata"].get("uid") != previous["metadata"].get("uid"):
+        return False
+    change, ours = paths.diff(previous, stored), managers.of(stored).ours
+    return any(path not in ours for part in CONTENT for path in _changed(change, part))
+
+
+def _changed(patch: Manifest, part: paths.Path) -> list[paths.Path]:
+    return [path for path, _ in paths.leaves(patch) if path[: len(part)] == part]
 
 
 def _is_filled(done: Completion) -> bool:
-    """An object that was complete once stays so, whatever becomes of its templates."""
+    """Return whether an object has its values. One that was complete stays so, whatever becomes of its templates."""
     return done.occasion != "first" or done.state in ("complete", "deferred")
 
 
@@ -101,7 +136,7 @@ def _causes(done: Completion) -> str:
 
 
 def _news(done: Completion) -> tuple[str, str] | None:
-    """The reason and message of an Event."""
+    """Return the reason and the message of an Event, if there is something to tell."""
     verb = {"first": "filled", "move": "moved", "": "updated"}[done.occasion]
     if any(problem.code not in INPUT_CODES for problem in done.errors):
         return "Failed", f"cannot be {verb}: {_causes(done)}"

@@ -9,11 +9,13 @@ from lieutenant_shim.fleet import ids
 from lieutenant_shim.fleet.commit import Author
 from lieutenant_shim.fleet.libraries import Libraries, read_library
 from lieutenant_shim.fleet.listing import Listing
-from lieutenant_shim.model import Manifest, names
+from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating.complete import Completion, Site
+from lieutenant_shim.templating import repositories
+from lieutenant_shim.templating.completion import Completion
+from lieutenant_shim.templating.context import Site
 from lieutenant_shim.templating.library import Library
 
 ROLE_HINT = "the Role lieutenant-shim-extra in deploy/extra-role grants the right"
@@ -38,7 +40,8 @@ class Caller(Author):
 
     @property
     def site(self) -> Site:
-        return Site.api(self.settings, operator_may_follow=self.store.operator_may_follow)
+        settings = self.settings
+        return Site(settings.namespace, settings.api_secret_ref_name, settings.instance, self.store.operator_may_follow)
 
     def is_account_of(self, cluster: str) -> bool:
         """Tell whether the caller is a cluster's own ServiceAccount, which is what Steward uses."""
@@ -51,6 +54,18 @@ class Caller(Author):
     def find_tenant(self, given: str) -> Manifest:
         """Return the tenant that an id stands for. Call it in a transaction, or a sharer of the read may block it."""
         return _first_found(self.read_tenant, names.TENANT, given)
+
+    def tenant_of(self, cluster: Manifest) -> Manifest | None:
+        """Return a stored cluster's tenant. Its rules also bind a caller who may not read it, such as the cluster."""
+        name = paths.get(cluster, *repositories.TENANT_REF)
+        if not name or not names.DNS_NAME.fullmatch(name):
+            return None
+        with suppress(errors.Forbidden, errors.NotFound):
+            try:
+                return self.store.get(names.TENANT, name)
+            except errors.Forbidden:
+                return self.service.get_by_listing(names.TENANT, name)
+        return None
 
     def library(self, named: Sequence[str] | None = None) -> Library | None:
         """Return all templates, or at least those named, or None if nobody may read them.

@@ -11,7 +11,7 @@ from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store, conflicts
-from lieutenant_shim.templating.complete import Completion
+from lieutenant_shim.templating.completion import Completion
 
 _KINDS = {kind.kind: kind for kind in (names.TENANT, names.CLUSTER, names.TENANT_TEMPLATE)}
 
@@ -121,6 +121,6 @@ def _finish(
     warnings: Sequence[str] = (),
 ) -> Outcome:
     """Return the Outcome of a write. Every write ends here, so this is the place to note one that was no dry run."""
-    applied, pending, problems = (done.changes, [*done.held, *done.overrides], done.warnings) if done else ([], [], [])
+    applied, pending, problems = (done.applied, done.pending, done.warnings) if done else ([], [], [])
     told = [Problem.warning("store", warning) for warning in dict.fromkeys(warnings)]
     return Outcome(before, after, applied, pending, [*told, *problems], actor, author.cause)

@@ -1,5 +1,6 @@
 """This module creates a tenant or a cluster, which is completed before its one write."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,8 +13,10 @@ from lieutenant_shim.fleet.views import View
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating import repositories
-from lieutenant_shim.templating.complete import Intent, complete
+from lieutenant_shim.templating import repositories, roads
+from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.context import Context
+from lieutenant_shim.templating.edit import Edit
 
 _ID_RETRIES = 5
 
@@ -24,8 +27,8 @@ def create(caller: Caller, kind: Kind, sent: View) -> Outcome:
     return from_view(caller, kind, body).with_problems(*ignored)
 
 
-def from_view(caller: Caller, kind: Kind, body: View) -> Outcome:
-    """Create an object from a body that `bodies.clean` has returned."""
+def from_view(caller: Caller, kind: Kind, body: View, stated: Collection[paths.Path] = ()) -> Outcome:
+    """Create an object from a body that `bodies.clean` has returned. The `stated` fields stay even if empty."""
     view = paths.patched({}, body)  # Without its nulls.
     view["templates"] = views.named_in({}, view)
     given = view.get("id") and ids.for_new(kind, view["id"])
@@ -35,7 +38,6 @@ def from_view(caller: Caller, kind: Kind, body: View) -> Outcome:
         if own != caller.settings.instance:
             reason = f"ignored the fact {names.INSTANCE_FACT}, which the service gives a new cluster"
             warnings.append(Problem.warning("ignored", reason))
-    intent = Intent(nulls=views.emptied(kind, body), locates=True)
     with caller.authorize_on_error("create", kind), caller.store.transaction():
         tenant, absence = None, ""
         if kind == names.CLUSTER:
@@ -49,7 +51,8 @@ def from_view(caller: Caller, kind: Kind, body: View) -> Outcome:
         def under(name: str) -> Outcome:
             draft = _draft(caller, kind, view | {"id": name})
             waiting.check_inherits_nothing(caller.store, draft, early)
-            done = complete(draft, None, tenant, library, caller.site, times.now(), intent)
+            edit = Edit(draft, removed=views.nulls(kind, body), stated=stated, whole=True)
+            done = complete(edit, Context(library, tenant, caller.site), roads.API)
             manifest = accepted(done, f", but {UNREADABLE}" if library is None and kind == names.TENANT else "")
             if kind == names.CLUSTER and caller.store.has_accounts:
                 paths.put(manifest, ("status", "bootstrapToken"), tokens.new(manifest))

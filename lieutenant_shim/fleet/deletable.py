@@ -13,7 +13,6 @@ HAS_CLUSTERS = "has-clusters"
 LEAVING = "lieutenant-shim.dev/leaving"
 """A cascade puts a tenant's UID in this annotation, so that the controller makes no more clusters for it."""
 
-_FALSE = ("0", "f", "F", "false", "False", "FALSE")  # The operator reads these as false.
 _NAMES_SHOWN = 20
 
 
@@ -22,7 +21,7 @@ def check_unprotected(manifest: Manifest, road: str, *, tenant: str = "") -> Non
 
     Give `tenant` where the manifest is a cluster in the way of that tenant's deletion.
     """
-    if not _is_protected(manifest):
+    if not names.is_protected(manifest):
         return
     name = names.name_of(manifest)
     advice = {
@@ -54,7 +53,7 @@ def check_operator_can_finish(readers: Sequence[Store], manifest: Manifest, *, f
     if not (git_repo := _git_repo(readers, manifest)):
         return
     name = names.name_of(manifest)
-    if _is_protected(git_repo):
+    if names.is_protected(git_repo):
         raise errors.Forbidden(
             f"the operator protects the GitRepo of {name} from deletion: to lift that, run `{_unprotect(git_repo)}`"
         )
@@ -85,10 +84,6 @@ def _git_repo(readers: Sequence[Store], owner: Manifest) -> Manifest | None:
                 owners = [each.get("uid") for each in found["metadata"].get("ownerReferences") or ()]
                 return found if paths.get(owner, "metadata", "uid") in owners else None
     return None
-
-
-def _is_protected(manifest: Manifest) -> bool:
-    return paths.get(manifest, "metadata", "annotations", names.PROTECTED) not in (None, *_FALSE)
 
 
 def _unprotect(manifest: Manifest) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from lieutenant_shim.model import Manifest
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating.complete import Change
+from lieutenant_shim.templating.completion import Change
 
 Cause = Literal["api", "console", "controller", "rollout", "import"]
 

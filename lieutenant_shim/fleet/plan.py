@@ -9,23 +9,21 @@ from functools import cache
 from typing import Literal
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import selection
+from lieutenant_shim.fleet import inspect, selection
 from lieutenant_shim.fleet.selection import Matcher, Selection, Traits
 from lieutenant_shim.model import Manifest, limits, names, paths, times
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import AWAITED_CODES, Problem
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
-from lieutenant_shim.store.conflicts import if_unchanged
-from lieutenant_shim.templating import leaves, provenance
-from lieutenant_shim.templating.complete import Change, Completion, Intent, Site, complete
+from lieutenant_shim.templating import omit, provenance, roads
+from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.completion import Change, Completion
+from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.edit import Edit
 from lieutenant_shim.templating.library import Library, naming
 
-State = Literal["current", "behind", "waiting", "invalid"]
-STATES: tuple[State, ...] = ("current", "behind", "waiting", "invalid")
-
-_SPECS = {names.TENANT: leaves.TENANT_SPEC, names.CLUSTER: leaves.CLUSTER_SPEC}
-_FOLLOW = Intent(follow="all")
+_KINDS = (names.TENANT, names.CLUSTER)
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class RolloutStep:
     tenant: str
     templates: list[str]
     uses: frozenset[str]
-    state: State
+    state: inspect.State
     problems: list[Problem]
     broken: list[Problem]
     blocked: bool = True
@@ -63,8 +61,8 @@ class RolloutStep:
     overrides: Sequence[Change] = ()
     needs_tenant: bool = False
     """More would change if its tenant, which is not selected, were rolled out."""
-    patch: Manifest | None = None
-    """What to write, on condition that the object is as it was read."""
+    writes: bool = False
+    """There is something to write, if only the record."""
 
     @property
     def pending(self) -> bool:
@@ -78,13 +76,6 @@ class RolloutStep:
         return [str(problem) for problem in refusals or awaited]
 
 
-def state_of(done: Completion) -> State:
-    """For the completion of a stored object that follows the templates."""
-    if done.state != "complete":
-        return "waiting" if all(problem.code in AWAITED_CODES for problem in done.errors) else "invalid"
-    return "invalid" if done.broken else "behind" if done.changes or done.adopted else "current"
-
-
 class RolloutPlan:
     def __init__(self, store: Store, library: Library, settings: Settings, request: Request) -> None:
         for name in request.move_to:
@@ -92,7 +83,8 @@ class RolloutPlan:
                 raise selection.not_found("template", name, library)
         self._store, self._library = store, library
         self._request = replace(request, selection=selection.resolve(store, request.selection))
-        self._site, self._now, self._intents = Site.rollout(settings), times.now(), _intents(request)
+        # The variables of the shell that runs a rollout say nothing of the fleet.
+        self._site, self._now, self._resets = Site(settings.namespace), times.now(), _resets(request)
         self._matcher = Matcher(self._request.selection, library, request.move_to)
         self.tenants: dict[str, Manifest] = {}
         """Each as its clusters are to see it."""
@@ -136,22 +128,29 @@ class RolloutPlan:
     def _step(self, stored: Manifest, traits: Traits, tenant: Manifest | None) -> tuple[RolloutStep, Completion]:
         kind, named = names.CLUSTER if traits.is_cluster else names.TENANT, list(traits.templates)
         selected = traits.is_cluster or traits.id not in self._unselected
-        moved, intent = (self._moved(named), self._intents[kind]) if selected else (named, _FOLLOW)
-        draft = stored if moved == named else _naming(stored, moved)
-        done = complete(draft, stored, tenant, self._library, self._site, self._now, intent)
-        if (done.changes or done.occasion) and limits.too_costly_to_write(stored):
+        moved, edit = self._moved(named) if selected else named, Edit.empty(stored)
+        if selected:
+            draft = stored if moved == named else _naming(stored, moved)
+            edit = Edit(draft, stored, adopt=self._request.adopt, reset=self._resets[kind])
+        done = complete(edit, Context(self._library, tenant, self._site, self._now), roads.ROLLOUT)
+        too_costly = limits.too_costly_to_write(stored)
+        if (done.applied or done.occasion) and too_costly:
             done = Completion(stored, "refused", limits.problems(stored))
 
         problems = [self._with_hint(problem, traits.tenant) for problem in done.problems]
         uses = self._matcher.uses(traits)
-        step = RolloutStep(kind, traits.id, traits.tenant, named, uses, state_of(done), problems, done.broken)
+        step = RolloutStep(
+            kind, traits.id, traits.tenant, named, uses, inspect.state_of(done), problems, list(done.broken)
+        )
         if done.state == "complete":
             step.blocked, step.first = False, done.occasion == "first"
-            step.changes, step.held, step.overrides = done.changes, done.held, done.overrides
-            step.adopted = _handed_over(stored, done) if intent.reset else done.adopted
+            step.changes, step.held, step.overrides = done.applied, done.held, done.overrides
+            step.adopted = _handed_over(stored, done) if edit.adopt or edit.reset else []
             step.moves_to = None if moved == named else moved
-            if (step.pending or done.occasion) and (patch := paths.diff(stored, done.manifest)):
-                step.patch = if_unchanged(stored, patch)
+            has_record = bool(names.annotation(stored, names.SOURCES))
+            step.writes = (
+                bool(step.pending or done.occasion or has_record) and done.manifest != stored and not too_costly
+            )
         return step, done
 
     def _moved(self, templates: list[str]) -> list[str]:
@@ -168,7 +167,7 @@ class RolloutPlan:
 
 def after(step: RolloutStep, stored: Manifest, done: Completion) -> Manifest:
     """The object once the step is taken."""
-    return done.manifest if step.patch else stored
+    return done.manifest if step.writes else stored
 
 
 def _naming(stored: Manifest, templates: list[str]) -> Manifest:
@@ -181,18 +180,18 @@ def _naming(stored: Manifest, templates: list[str]) -> Manifest:
 
 
 def _handed_over(stored: Manifest, done: Completion) -> list[paths.Path]:
-    """A field that is reset may hold the templates' value already, so that only the record shows the change."""
+    """Return the fields that keep their value and follow the templates from now on, which only the record shows."""
     old, new = (provenance.intact(each, provenance.read(each).sources) for each in (stored, done.manifest))
-    return sorted(new.keys() - old.keys() - {change.path for change in done.changes})
+    return sorted(new.keys() - old.keys() - {change.path for change in done.applied})
 
 
-def _intents(request: Request) -> dict[Kind, Intent]:
-    """A field to reset counts for the kinds that have it."""
-    reset: dict[Kind, list[paths.Path]] = {kind: [] for kind in _SPECS}
+def _resets(request: Request) -> dict[Kind, list[paths.Path]]:
+    """Return the fields to reset for each kind that has them."""
+    reset: dict[Kind, list[paths.Path]] = {kind: [] for kind in _KINDS}
     for text in request.reset:
-        found = {kind: path for kind, spec in _SPECS.items() if (path := leaves.parse_field(text.strip(), spec))}
+        found = {kind: path for kind in _KINDS if (path := omit.parse_field(text, kind.kind))}
         if not found:
             raise errors.BadRequest(f"{text[:100]!r} is no field of a tenant or cluster: write it as spec.facts.sla")
         for kind, path in found.items():
             reset[kind].append(path)
-    return {kind: Intent(follow="all", adopt=request.adopt, reset=fields) for kind, fields in reset.items()}
+    return reset

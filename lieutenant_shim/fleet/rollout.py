@@ -67,7 +67,7 @@ def _stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResul
         outcome = _outcome(step)
         changed += outcome == "changed"
         if limit is not None and outcome == "unchanged":
-            step.patch = None  # Giving it a record can wait, and would be one write more than the limit allows.
+            step.writes = False  # Giving it a record can wait, and would be one write more than the limit allows.
         past_limit = limit is not None and outcome == "changed" and changed > limit
         results.append(RolloutResult(step, "remaining" if past_limit else outcome))
     return results
@@ -81,7 +81,7 @@ class _Writer:
     def write(self, planned: RolloutResult) -> RolloutResult:
         """Read, plan and write one object afresh, so that an edit made since it was listed wins."""
         step = planned.step
-        if planned.outcome == "remaining" or not step.patch:
+        if planned.outcome == "remaining" or not step.writes:
             return planned
         if step.tenant in self._failed and step.kind == names.CLUSTER:
             return _stopped(step, "skipped", f"its tenant {step.tenant} could not be changed")
@@ -97,7 +97,7 @@ class _Writer:
         stored = self._store.get(old.kind, old.id)
         step, done = self._plan.step(stored, Traits.of(stored))
         step.needs_tenant = old.needs_tenant
-        if step.patch:
+        if step.writes:
             outcome = commit.save(commit.Author(self._store, "rollout"), stored, done)
             step.problems += [problem for problem in outcome.problems if problem not in done.problems]
         if step.kind == names.TENANT:

@@ -2,17 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
-from lieutenant_shim import errors
-from lieutenant_shim.fleet.plan import STATES, Request, RolloutPlan, RolloutStep
+from lieutenant_shim.fleet import inspect
+from lieutenant_shim.fleet.plan import Request, RolloutPlan, RolloutStep
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating import leaves, provenance
-from lieutenant_shim.templating.complete import Change
+from lieutenant_shim.templating import origins
+from lieutenant_shim.templating.completion import Change
 from lieutenant_shim.templating.library import Library
 
 Data = dict[str, Any]
@@ -46,7 +45,7 @@ class Status:
         """Without a selection, the unused ones are there too."""
         rows = []
         for name in sorted({*self._counts, *(self._chosen.templates if self._chosen else self._library)}):
-            counts = {key: self._counts[name][key] for key in ("tenants", "clusters", *STATES)}
+            counts = {key: self._counts[name][key] for key in ("tenants", "clusters", *inspect.STATES)}
             marks = {"missing": name not in self._library, "deprecated": _advice(self._library, name)}
             rows.append({"name": name, **counts, **marks})
         return rows
@@ -54,9 +53,8 @@ class Status:
     def _describe(self, step: RolloutStep, stored: Manifest, with_fields: bool) -> Data:
         described = describe(step, self._library)
         if with_fields:
-            described["fields"] = []
-            with suppress(errors.ShimError):  # Then the object is invalid, and its reasons say why.
-                described["fields"] = _fields(step, stored, self._plan.tenants.get(step.tenant, {}))
+            found = inspect.fields(stored, self._plan.tenants.get(step.tenant), step.overrides)
+            described["fields"] = [_field(field) for field in found]
         return described
 
 
@@ -99,23 +97,7 @@ def _advice(library: Library, name: str) -> str:
     return names.annotation(library.get(name, {}), names.DEPRECATED).strip()
 
 
-def _fields(step: RolloutStep, stored: Manifest, tenant: Manifest) -> list[Data]:
-    """Each stored field with where its value came from, and each that somebody removed."""
-    shape = leaves.CLUSTER_SPEC if step.kind == names.CLUSTER else leaves.TENANT_SPEC
-    found = leaves.split(stored.get("spec"), shape, ("spec",), step.id)
-    values = {leaf.path: leaf.value for leaf in found if leaf.value}
-    filled = provenance.intact(stored, provenance.read(stored).sources)
-    of_tenant = provenance.read(tenant).sources
-    overridden = {change.path for change in step.overrides}
-    rows = []
-    for path in sorted({*values, *overridden}):
-        row = _present(field=paths.dotted(path), value=values.get(path))
-        if path in filled:
-            row |= {"owner": "filled", "source": filled[path].layer}
-            inherited = of_tenant.get(("spec", "clusterTemplate", *path[1:]))
-            behind_it = inherited if filled[path].layer == provenance.TENANT else filled[path]
-            row |= {"template": behind_it.template} if behind_it and behind_it.template else {}
-        else:
-            row["owner"] = "removed" if path not in values else "override" if path in overridden else "own"
-        rows.append(row)
-    return rows
+def _field(field: origins.Field) -> Data:
+    described = _present(field=paths.dotted(field.path), value=field.value, owner=field.owner)
+    told = {"source": field.layer, "template": field.template, "origin": field.origin()}
+    return described | {key: value for key, value in told.items() if value}

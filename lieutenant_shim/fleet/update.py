@@ -10,12 +10,15 @@ from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted
 from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.fleet.views import View
-from lieutenant_shim.model import Manifest, names, paths, times
+from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store.conflicts import retry_on_conflict
-from lieutenant_shim.templating import provenance, repositories
-from lieutenant_shim.templating.complete import Completion, Intent, complete
+from lieutenant_shim.templating import provenance, reports, repositories, roads
+from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.completion import Completion
+from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.edit import Edit
 from lieutenant_shim.templating.library import named_by
 
 _KEPT_BY_PUT = (("facts", names.INSTANCE_FACT), ("annotations", names.PROTECTED), ("gitRepo",))
@@ -33,9 +36,8 @@ def patch(caller: Caller, kind: Kind, given: str, sent: View, expected: versions
         new = paths.patched(old, body) | _names(caller, kind, stored, old, body)
         paths.put(new, ("gitRepo",), {**new.get("gitRepo", {}), "type": old["gitRepo"].get("type")})
         change = views.changes(kind, old, new)
-        nulls = {path for path, value in paths.leaves(change) if value is None}
-        nulls |= views.emptied(kind, {"facts": body.get("facts")})
-        changed = _edit(caller, kind, stored, change, Intent(nulls=nulls), merge=expected is None)
+        nulls = {path for path, value in paths.leaves(change) if value is None} | views.nulls(kind, body)
+        changed = _edit(caller, kind, stored, change, nulls, merge=expected is None)
         return changed.with_problems(*_replaced_templates(old, body), *_moved_facts(body, changed))
 
     return retry_on_conflict(caller.store, attempt).with_problems(*ignored)
@@ -47,6 +49,9 @@ def put(caller: Caller, kind: Kind, given: str, sent: View, expected: versions.E
     if body.get("id") and ids.prefixed(kind, body["id"]) != ids.prefixed(kind, given):
         raise errors.BadRequest(f"id is {given!r} in the path and cannot be another in the body")
     body = {key: value for key, value in body.items() if value is not None and key != "id"}
+    if "gitRepo" in body:  # An empty repository field counts as left out, so that a second send means the same.
+        body["gitRepo"] = {key: value for key, value in body["gitRepo"].items() if value or key not in ("url", "type")}
+    facts = {("spec", "facts", key) for key in body.get("facts", ())}
 
     def attempt() -> Outcome:
         with suppress(errors.NotFound):
@@ -55,7 +60,7 @@ def put(caller: Caller, kind: Kind, given: str, sent: View, expected: versions.E
             return _replace(caller, kind, stored, body)
         if expected is not None:
             raise errors.Stale(f"there is no {kind.kind.lower()} {given}, so nothing was stored")
-        return create.from_view(caller, kind, body | {"id": given})
+        return create.from_view(caller, kind, body | {"id": given}, stated=facts)
 
     return retry_on_conflict(caller.store, attempt).with_problems(*ignored)
 
@@ -68,9 +73,7 @@ def _replace(caller: Caller, kind: Kind, stored: Manifest, body: View) -> Outcom
             paths.put(kept, path, value)
     new = paths.patched(kept, {key: value for key, value in body.items() if key not in views.STATUS})
     new |= {key: old[key] for key in views.STATUS if key in old} | _names(caller, kind, stored, old, body)
-    # Clients send an empty string for a field that they have no value for, so only a map's entries count.
-    nulls = views.emptied(kind, {key: body.get(key) for key in ("facts", "gitRepo")})
-    changed = _edit(caller, kind, stored, views.changes(kind, old, new), Intent(nulls=nulls, locates=True), whole=True)
+    changed = _edit(caller, kind, stored, views.changes(kind, old, new), views.nulls(kind, body), whole=True)
     return changed.with_problems(*_replaced_templates(old, body), *_moved_facts(body, changed))
 
 
@@ -112,7 +115,7 @@ def _edit(
     kind: Kind,
     stored: Manifest,
     change: Manifest,
-    intent: Intent,
+    removed: set[paths.Path],
     *,
     whole: bool = False,
     merge: bool = False,
@@ -125,17 +128,15 @@ def _edit(
     if change.keys() <= {"status"}:
         return commit.update(caller, stored, draft, merge=merge)
     commit.check_limits(draft, stored)  # Before any template has to read it.
-    if whole:  # `complete` knows a replacement by its missing record.
-        draft = paths.patched(draft, {"metadata": {"annotations": {names.SOURCES: None}}})
-    if _moves(stored, draft):
+    if moves := _moves(stored, draft):
         caller.store.authorize("create", kind)
-    elif kind == names.CLUSTER and caller.is_account_of(name):
-        intent = replace(intent, report=True)
+    is_report = not moves and kind == names.CLUSTER and caller.is_account_of(name)
     with caller.authorize_on_error("patch", kind, name):
-        done = _complete(caller, stored, draft, intent)
+        edit = Edit(draft, stored, removed, whole=whole)
+        done = _take_report(caller, draft, stored) if is_report else _complete(caller, edit)
+        accepted(done)
     plain = _as_asked(stored, change, done)
-    # A report writes only what it names, since its token may write nothing else. What derives from it is pending.
-    if intent.report or paths.without_zeros(plain) == paths.without_zeros(done.manifest):
+    if paths.without_zeros(plain) == paths.without_zeros(done.manifest):
         outcome = commit.update(caller, stored, plain, done, merge=merge)
     else:
         outcome = commit.update(caller, stored, done.manifest, done)
@@ -155,36 +156,42 @@ def _moves(stored: Manifest, draft: Manifest) -> bool:
     return named_by(draft) != named_by(stored) or len(tenants) > 1
 
 
-def _complete(caller: Caller, previous: Manifest, draft: Manifest, intent: Intent) -> Completion:
-    site = replace(caller.site, instance=None)
-    done = complete(draft, previous, None, None, site, times.now(), intent)
-    if done.lacked_templates:
-        try:
-            tenant = _tenant_of(caller, draft)
-            if (library := caller.library(used_by(draft, tenant))) is None:
-                raise errors.TemplateError(UNREADABLE)
-            done = complete(draft, previous, tenant, library, site, times.now(), intent)
-        except (errors.TemplateError, errors.Unavailable) as error:
-            # Others can try again when the store answers, but Steward's report must land.
-            if named_by(draft) != named_by(previous) or (isinstance(error, errors.Unavailable) and not intent.report):
-                raise
-            reason = f"changed without the templates' rules and values: {error}"
-            done.problems.append(Problem.warning("no-templates", reason))
-    accepted(done)
+def _complete(caller: Caller, edit: Edit) -> Completion:
+    context = _context(caller, edit.manifest) if edit.needs_templates else Context(None, site=_site(caller))
+    if context.library is None and edit.renames_templates:
+        raise errors.TemplateError(UNREADABLE)
+    done = complete(edit, context, roads.API)
+    if context.library is None and edit.needs_templates:
+        done.problems.append(_without_templates(UNREADABLE))
     return done
 
 
-def _tenant_of(caller: Caller, cluster: Manifest) -> Manifest | None:
-    """Return a cluster's tenant. Its rules also bind a caller who may not read it, such as the cluster's account."""
-    name = paths.get(cluster, *repositories.TENANT_REF)
-    if not name or not names.DNS_NAME.fullmatch(name):
-        return None
-    with suppress(errors.Forbidden, errors.NotFound):
+def _take_report(caller: Caller, draft: Manifest, stored: Manifest) -> Completion:
+    """Check the facts in a cluster's own report. It must land even while the templates cannot be read."""
+    context, trouble = Context(None), ""
+    if reports.needs_templates(draft, stored):
         try:
-            return caller.store.get(names.TENANT, name)
-        except errors.Forbidden:
-            return caller.service.get_by_listing(names.TENANT, name)
-    return None
+            context = _context(caller, draft)
+            trouble = UNREADABLE if context.library is None else ""
+        except errors.Unavailable as error:
+            trouble = str(error)
+    done = reports.take_report(draft, stored, context, roads.API)
+    done.problems += [_without_templates(trouble)] if trouble else []
+    return done
+
+
+def _context(caller: Caller, manifest: Manifest) -> Context:
+    tenant = caller.tenant_of(manifest)
+    return Context(caller.library(used_by(manifest, tenant)), tenant, _site(caller))
+
+
+def _site(caller: Caller) -> Site:
+    """Return the caller's site without the instance, which only a create gives."""
+    return replace(caller.site, instance=None)
+
+
+def _without_templates(why: str) -> Problem:
+    return Problem.warning("no-templates", f"changed without the templates' rules and values: {why}")
 
 
 def _as_asked(stored: Manifest, change: Manifest, done: Completion) -> Manifest:

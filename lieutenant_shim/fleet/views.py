@@ -158,18 +158,12 @@ def named_in(old: View, body: View) -> list[str]:
     return [] if "template" in body or "templates" in body else list(before)
 
 
-def emptied(kind: Kind, body: View) -> set[paths.Path]:
-    """Return the fields of the spec that the body names and gives no value."""
-    found: set[paths.Path] = {
-        ("spec", "facts", key) for key, value in (body.get("facts") or {}).items() if value is None
-    }
-    for (*outer, key), stored in _STRINGS[kind].items():
-        holder = paths.get(body, *outer) or {}
-        if key in holder and not holder[key] and stored[0] == "spec":
-            found.add(stored)
-    if (paths.get(body, "gitRepo") or {}).get("deployKey", "") is None:
-        found.add(_DEPLOY_KEY)
-    return found
+def nulls(kind: Kind, body: View) -> set[paths.Path]:
+    """Return the fields of the spec that a body sets to null, but for those that say which repository it has."""
+    shown = {**_STRINGS[kind], ("gitRepo", "deployKey"): _DEPLOY_KEY}
+    shown |= {("facts", key): ("spec", "facts", key) for key in body.get("facts") or ()}
+    found = {shown[path] for path, value in paths.leaves(body) if value is None and path in shown}
+    return {path for path in found - repositories.HELD if path[0] == "spec"}
 
 
 def _deploy_key(text: str) -> Manifest:

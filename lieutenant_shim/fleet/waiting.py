@@ -8,11 +8,13 @@ from lieutenant_shim import errors
 from lieutenant_shim.fleet import commit, deletable
 from lieutenant_shim.fleet.caller import Caller
 from lieutenant_shim.fleet.libraries import used_by
-from lieutenant_shim.model import Manifest, names, times
+from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store, conflicts
-from lieutenant_shim.templating import provenance
+from lieutenant_shim.templating import provenance, roads
 from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.context import Context
+from lieutenant_shim.templating.edit import Edit
 
 
 def clusters_of(caller: Caller, tenant: str) -> list[Manifest]:
@@ -57,13 +59,13 @@ def _is_unfilled(cluster: Manifest) -> bool:
 
 
 def _complete(caller: Caller, tenant: Manifest, name: str) -> None:
-    site = replace(caller.site, instance=caller.settings.instance or None, needs_repository=False)
+    site = replace(caller.site, instance=caller.settings.instance or None)
 
     def attempt() -> None:
         stored = caller.store.get(names.CLUSTER, name)
         library = caller.library(used_by(stored, tenant))
         if library is not None or not used_by(stored):  # As at creation, the tenant alone will do.
-            done = complete(stored, None, tenant, library, site, times.now())
+            done = complete(Edit(stored), Context(library, tenant, site), roads.CONTROLLER["manual"])
             done.accepted()
             commit.save(caller, stored, done)
 

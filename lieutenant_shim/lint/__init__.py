@@ -80,7 +80,7 @@ def _problems(
     yield from parents.check(manifest, library, complete, advice)
     yield from strings.check(manifest, manifest["kind"], certain)
     yield from contract.misplaced(manifest)
-    yield from operator_conflicts.check(manifest, library, tenants)
+    yield from operator_conflicts.check(manifest, library)
     if is_template:
         chain = parents.family(manifest, library)
         yield from contract.check(manifest, chain, library)

@@ -1,6 +1,6 @@
 """Checks for what is valid, but goes wrong beside the Lieutenant Operator."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +17,7 @@ _SPEC = ("spec",)
 _FILES = ("spec", "gitRepoTemplate", "templateFiles")
 
 
-def check(manifest: Manifest, library: Library, tenants: Mapping[str, Manifest]) -> Iterator[Problem]:
+def check(manifest: Manifest, library: Library) -> Iterator[Problem]:
     is_template = manifest["kind"] == names.TENANT_TEMPLATE.kind
     if is_template and names.name_of(manifest) == names.DEFAULT_TEMPLATE:
         yield from _in_default(manifest)
@@ -26,9 +26,6 @@ def check(manifest: Manifest, library: Library, tenants: Mapping[str, Manifest])
 
     chain = _chain(library, [names.name_of(manifest)] if is_template else named_by(manifest))
     if manifest["kind"] == names.CLUSTER.kind:
-        if tenant := tenants.get(paths.get(manifest, *repositories.TENANT_REF)):
-            layers = [*chain, tenant, *_chain(library, named_by(tenant)), *_defaults(library)]
-            yield from _url(manifest, _SPEC, [paths.get(layer, *CLUSTER_TEMPLATE) for layer in layers])
         return
     for path in (_SPEC, CLUSTER_TEMPLATE):
         yield from _url(manifest, path, [paths.get(layer, *path) for layer in (*chain, *_defaults(library))])
@@ -71,10 +68,8 @@ def _url(manifest: Manifest, path: paths.Path, below: list[Any]) -> Iterator[Pro
     repo_type = repositories.repo_type([spec, *below])
     if not paths.get(spec, "gitRepoURL") or repo_type == "unmanaged":
         return
-    if manifest["kind"] == names.CLUSTER.kind and not repo_type:
-        return  # The operator leaves a cluster without a gitRepoTemplate alone.
-    if manifest["kind"] != names.TENANT_TEMPLATE.kind and paths.get(spec, "gitRepoTemplate", "repoType"):
-        return  # It asks for a managed repository, as the API does for a request with a URL.
+    if manifest["kind"] == names.TENANT.kind and path == _SPEC and repo_type:
+        return  # The URL says where the managed repository is.
     reason = (
         "the operator takes this repository for managed and overwrites the URL; set gitRepoTemplate.repoType: unmanaged"
     )

@@ -1,7 +1,8 @@
-"""What `render`, `test` and `lint` work out: objects as they would be stored, and where each part came from."""
+"""A Preview holds objects as they would be stored, and where each part came from, for `render`, `test` and `lint`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import orjson
@@ -13,39 +14,36 @@ from lieutenant_shim.model import Manifest, names, paths, times, validation
 from lieutenant_shim.model.problems import Problem, Severity
 from lieutenant_shim.model.resources import TEMPLATE
 from lieutenant_shim.settings import Settings
-from lieutenant_shim.templating import edits, leaves, provenance, repositories
-from lieutenant_shim.templating.complete import Intent, Site, complete
+from lieutenant_shim.templating import managers, origins, ownership, repositories, roads
+from lieutenant_shim.templating.complete import complete, effective_tenant
+from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.edit import Edit
 from lieutenant_shim.templating.library import Library
 from lieutenant_shim.yamlfiles import Document
 
 _NAMESPACE = ("metadata", "namespace")
-_LAYERS = {
-    provenance.SECRET: "DEFAULT_API_SECRET_REF_NAME",
-    provenance.FALLBACK: "DEFAULT_API_SECRET_REF_NAME's fallback",
-}
 _SEVERITIES: dict[str, Severity] = {"Failed": "error", "Waiting": "warning", "Skipped": "note"}
 
 
 class PreviewResult(NamedTuple):
     manifest: Manifest
     origins: dict[paths.Path, str]
-    """By field. A resource has one origin, at its kind."""
+    """Each field has its origin here. A resource has only one, at its kind."""
 
 
 class Preview:
-    """Takes valid documents. An object that is refused has findings and no result."""
+    """A Preview takes valid documents. An object that is refused has findings and no result."""
 
     def __init__(self, documents: Sequence[Document], settings: Settings) -> None:
         self.results: list[PreviewResult] = []
         self.findings: list[Finding] = []
         self.refusals: dict[str, list[Problem]] = defaultdict(list)
-        """By the tenant or cluster that cannot be filled, or for which a resource fails."""
-        self._documents, self._site, self._now = documents, Site.offline(settings), times.now()
+        """These are listed by the tenant or cluster that cannot be filled, or for which a resource fails."""
+        self._documents, self._now = documents, times.now()
+        self._site = Site(settings.namespace, settings.api_secret_ref_name, settings.instance or None)
         self._by_name = {names.describe(document.manifest): document for document in documents if document.kind}
         self._library = Library.of(item.manifest for item in self._of(names.TENANT_TEMPLATE))
         self._tenants: dict[str, Manifest] = {}
-        self._rolled_out: dict[str, Manifest] = {}
-        """The stored tenants among them, as the given templates would leave them."""
         self._repositories: dict[object, str] = {}
         for document in self._of(names.TENANT):
             if tenant := self._add(document):
@@ -57,10 +55,16 @@ class Preview:
     def _of(self, kind: names.Kind) -> list[Document]:
         return [document for document in self._documents if document.kind == kind.kind]
 
+    def _context(self, manifest: Manifest) -> Context:
+        tenant = self._tenants.get(paths.get(manifest, *repositories.TENANT_REF))
+        return Context(self._library, tenant, self._site, self._now)
+
     def _add(self, document: Document) -> Manifest | None:
         manifest = validation.without_nulls(document.manifest)
-        tenant = self._tenants.get(paths.get(manifest, *repositories.TENANT_REF))
-        done = complete(manifest, None, tenant, self._library, self._site, self._now)
+        # A file stands for what an apply would send, unless it was written out from a store or by `render`.
+        was_stored = names.annotation(manifest, names.SOURCES) or paths.get(manifest, "metadata", "uid")
+        edit = Edit(manifest, stated=() if was_stored else managers.spelt_out(manifest))
+        done = complete(edit, self._context(manifest), roads.OFFLINE)
         if done.errors:
             self.refusals[names.describe(manifest)] += done.errors
         outdated = [] if done.errors or done.occasion or not self._library else self._outdated(done.manifest)
@@ -68,27 +72,26 @@ class Preview:
         self.findings += [self._finding(document, problem) for problem in (*done.problems, *outdated, *shared)]
         if done.errors:
             return None
-        origins = self._origins(document, done.manifest)
-        for path in origins.keys() & {problem.path for problem in outdated}:
-            origins[path] += ", as it was then"
-        self.results.append(PreviewResult(done.manifest, origins))
+        explained = self._origins(document, done.manifest)
+        for path in explained.keys() & {problem.path for problem in outdated}:
+            explained[path] += ", as it was then"
+        self.results.append(PreviewResult(done.manifest, explained))
         # Templates see the API's namespace, but the output leaves the choice to kubectl.
         namespace = paths.get(manifest, *_NAMESPACE) or self._site.namespace
         placed: Manifest = paths.patched(done.manifest, {"metadata": {"namespace": namespace}})
         return placed
 
     def _outdated(self, stored: Manifest) -> list[Problem]:
-        """An object that was filled before keeps its values, which the given templates may no longer say."""
-        name = paths.get(stored, *repositories.TENANT_REF)
-        tenant = self._rolled_out.get(name) or self._tenants.get(name)
-        done = complete(stored, None, tenant, self._library, self._site, self._now, Intent(follow="all"))
+        """Return a warning for each value from an earlier fill that the given templates no longer say."""
+        context = self._context(stored)
+        if context.tenant:
+            context = replace(context, tenant=effective_tenant(context.tenant, context, rolled_out=True).manifest)
+        done = complete(Edit.empty(stored), context, roads.ROLLOUT)
         if done.errors:
             return []
-        if stored["kind"] == names.TENANT.kind:
-            self._rolled_out[names.name_of(stored)] = done.manifest
         problems = []
-        for changes, outlook in ((done.changes, "rollout would change it"), (done.held, "it is held")):
-            for path, old, new in changes:
+        for changes, outlook in ((done.applied, "rollout would change it"), (done.held, "it is held")):
+            for path, old, new, _ in changes:
                 reason = f"is {shown(old)} from an earlier fill, where these templates give {shown(new)}; {outlook}"
                 problems.append(Problem.warning("outdated", reason, path))
         return problems
@@ -134,7 +137,7 @@ class Preview:
             self.refusals[owner].append(Problem((), step.reason, holder=f"{template}, entry {step.entry}"))
 
     def _finding(self, document: Document, problem: Problem) -> Finding:
-        """Points into the template if the fault is in one of its fields, and otherwise at the object."""
+        """Return a finding that points into the template if the fault is in its field, and else at the object."""
         name = names.describe(document.manifest)
         source = self._by_name.get(f"TenantTemplate {problem.template}" if problem.template else problem.holder)
         if problem.holder and source and problem.path and source.has(problem.path):
@@ -143,25 +146,15 @@ class Preview:
         return Finding(document.file, *place, problem.severity, problem.code, f"{name}: {problem}")
 
     def _origins(self, document: Document, manifest: Manifest) -> dict[paths.Path, str]:
-        shape = leaves.TENANT_SPEC if document.kind == names.TENANT.kind else leaves.CLUSTER_SPEC
-        origins = {
-            leaf.path: "LIEUTENANT_INSTANCE" if paths.get(document.manifest, *leaf.path) is None else "the manifest"
-            for leaf in leaves.split(manifest.get("spec"), shape, ("spec",), document.kind)
-            if leaf.path == edits.INSTANCE or paths.get(document.manifest, *leaf.path) is not None
-        }
-        tenant = paths.get(manifest, *repositories.TENANT_REF)
-        inherited = provenance.read(self._tenants.get(tenant) or {}).sources
-        for path, source in provenance.intact(manifest, provenance.read(manifest).sources).items():
-            origins[path] = _layer(source)
-            if source.layer == provenance.TENANT:
-                behind = inherited.get(("spec", "clusterTemplate", *path[1:]))
-                origins[path] = f"{_layer(behind)}, through tenant {tenant}" if behind else f"tenant {tenant}"
-        return origins
+        tenant = self._tenants.get(paths.get(manifest, *repositories.TENANT_REF))
+
+        def origin(field: origins.Field) -> str:
+            if field.layer or paths.get(document.manifest, *field.path) is not None:
+                return field.origin(f"tenant {names.name_of(tenant or {})}") or "the manifest"
+            return "LIEUTENANT_INSTANCE" if field.path == ownership.INSTANCE else "the manifest's URL"
+
+        return {field.path: origin(field) for field in origins.fields(manifest, tenant)}
 
 
 def shown(value: Any) -> str:
     return "nothing" if value is None else orjson.dumps(value).decode()
-
-
-def _layer(source: provenance.Source) -> str:
-    return f"template {source.template}" if source.template else _LAYERS.get(source.layer, source.layer)

@@ -63,6 +63,12 @@ def annotation(manifest: Manifest, key: str) -> str:
     return str(((manifest.get("metadata") or {}).get("annotations") or {}).get(key) or "")
 
 
+def is_protected(manifest: Manifest) -> bool:
+    """Return whether an object must not be deleted. The operator takes all but a few spellings of false for true."""
+    value = ((manifest.get("metadata") or {}).get("annotations") or {}).get(PROTECTED)
+    return value not in (None, "0", "f", "F", "false", "False", "FALSE")
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """The end of a message that offers the name which was most likely meant, or ''."""
     close = difflib.get_close_matches(name[:100].lower(), sorted(known), 1, 0.75)

@@ -40,6 +40,14 @@ def remove(manifest: Manifest, path: Path) -> None:
             remove(manifest, path[:-1])
 
 
+def assign(manifest: Manifest, path: Path, value: Any) -> None:
+    """Put the value at the path, or remove what is there if the value is None."""
+    if value is None:
+        remove(manifest, path)
+    else:
+        put(manifest, path, value)
+
+
 def copy(value: T) -> T:
     """A deep copy of plain JSON, several times quicker than `copy.deepcopy`."""
     result: T = orjson.loads(orjson.dumps(value))

@@ -1,1 +1,1 @@
-"""Pure functions from templates and objects to filled objects. Nothing here reads a file or a store."""
+"""This package fills tenants and clusters from templates. It is pure, and `complete.py` is where to start reading."""

@@ -1,21 +1,27 @@
-"""What can be wrong with a filled object besides its inputs: its templates' marks, its repository, and slips."""
+"""The last step of `complete` finds what is wrong with an object and with its templates. The road weighs it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from lieutenant_shim import errors
 from lieutenant_shim.model import Manifest, names, paths, times
-from lieutenant_shim.model.problems import Problem, Severity
-from lieutenant_shim.templating import edits, inputs, leaves, library, repositories
+from lieutenant_shim.model.problems import Problem
+from lieutenant_shim.templating import groups, inputs, library, omit, repositories
+from lieutenant_shim.templating.completion import Change
+from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.layers import CLUSTER_TEMPLATE, Layers
-from lieutenant_shim.templating.library import Library
+from lieutenant_shim.templating.library import Library, named_by
 from lieutenant_shim.templating.merge import Filling
 
 LIFETIME = ("spec", "tokenLifeTime")
 
 
+def as_warning(problem: Problem) -> Problem:
+    return problem._replace(severity="warning")
+
+
 def lifetime(cluster: Manifest) -> timedelta:
-    """That of the cluster's bootstrap tokens."""
+    """Return how long the cluster's bootstrap tokens last."""
     try:
         return times.duration(paths.get(cluster, *LIFETIME) or "24h")
     except ValueError as error:
@@ -23,29 +29,76 @@ def lifetime(cluster: Manifest) -> timedelta:
         raise errors.Invalid(str(problem), problems=[problem]) from None
 
 
-def deprecated(templates: list[Manifest]) -> Iterator[Problem]:
-    for name, template in {names.name_of(template): template for template in templates}.items():
-        if advice := names.annotation(template, names.DEPRECATED).strip():
-            yield Problem.warning("deprecated", f"the template {name} is deprecated: {advice}", template=name)
+def of_templates(filling: Filling, layers: Layers) -> list[Problem]:
+    """Return why the layers cannot give all their values. While one is missing, a failing string may yet work."""
+    failed = _of_strings(filling, layers)
+    if filling.obstacles:
+        return [*filling.obstacles, *(as_warning(problem) for problem in failed if problem.code != "unsupported")]
+    if filling.deferred:
+        failed.append(Problem.warning("deferred", f"left unfilled for the Lieutenant Operator: {filling.deferred}"))
+    return failed
 
 
-def choice(manifest: Manifest, kind: str, known: Library, filling: Filling) -> Iterator[Problem]:
-    """Whether the templates that the object names suit it."""
-    giving = {offer.layer.removeprefix("template/") for offer in filling.offers.values()}
-    for name in library.named_by(manifest):
-        if name not in known or name == names.DEFAULT_TEMPLATE:
-            continue
-        only, meant = (names.annotation(known[name], key).strip().lower() for key in (names.FOR, names.MEANT_FOR))
-        other = "cluster" if kind == "Tenant" else "tenant"
-        if only.removesuffix("s") == other:
-            yield Problem((), f"the template {name} is for {other}s only", "wrong-kind", template=name)
-        elif meant.removesuffix("s") == other:
-            yield Problem.warning("wrong-kind", f"the template {name} is meant for {other}s", template=name)
-        family = known.ancestry([name])
-        rules = [inputs.declared(known[each])[0] for each in family if each in known]
-        asks = any(each.get(kind) or each.get("Cluster") for each in rules)
-        if not family & giving and not asks:
-            yield Problem.warning("gives-nothing", f"the template {name} gives this {kind.lower()} nothing", (), name)
+def _of_strings(filling: Filling, layers: Layers) -> list[Problem]:
+    """Return the problem of each string that fails, with a hint where there is one."""
+    failed = [*filling.unfilled.values(), *filling.faults]
+    over_budget = [problem for problem in failed if problem.code == "limit"]
+    return [
+        problem._replace(reason=problem.reason + _fix_hint(filling.manifest, layers, problem))
+        for problem in failed
+        if problem not in over_budget[1:]
+    ]
+
+
+def of_object(manifest: Manifest, draft: Draft, layers: Layers, filling: Filling) -> Iterator[Problem]:
+    """Yield what is wrong with an object that has these layers."""
+    known, is_whole = layers.context.library or Library(), not filling.obstacles and not filling.deferred
+    yield from layers.malformed
+    for path, problem in inputs.broken(manifest, layers.rules).items():
+        may_yet_come = draft.occasion and not is_whole and not paths.get(manifest, *path)
+        if path not in filling.unfilled:  # Otherwise the string that should give it is at fault.
+            yield as_warning(problem) if may_yet_come else problem
+    yield from groups.refusals(known, named_by(manifest), layers.kind)
+    if draft.occasion:
+        yield from _choice(manifest, layers.kind, known, filling)
+    yield from _deprecated(known.family([*named_by(manifest), names.DEFAULT_TEMPLATE]))
+    yield from likely_mistakes(manifest, layers.kind)
+    yield from deploy_key(manifest)
+    if is_whole and not filling.unfilled:
+        yield from _repository(manifest, layers)
+    try:
+        lifetime(manifest)
+    except errors.Invalid as error:
+        yield from error.problems
+
+
+def of_changes(draft: Draft, result: Draft, changes: Collection[Change]) -> Iterator[Problem]:
+    """Yield a warning for an empty value that a template has filled, and for what a move has left behind."""
+    for change in changes if draft.is_first else ():
+        if change.kind == "add" and change.old in ("", False) and change.new and change.path not in repositories.HELD:
+            how = f"to keep it empty, name it in the annotation {names.OMIT}"
+            reason = f"is empty, which counts as not given, so a template filled it; {how}"
+            yield Problem.warning("overridden-empty", reason, change.path, result.record.sources[change.path].template)
+    held = [change.path for change in changes if change.kind == "held" and change.path in repositories.HELD]
+    if draft.occasion == "move" and held:
+        fields = ", ".join(map(paths.dotted, sorted(held)))
+        yield Problem.warning("held", f"not moved, since the operator would make another repository: {fields}")
+
+
+def without_consequences(problems: list[Problem]) -> list[Problem]:
+    """Return the problems without those that a missing input or template may cause, as long as one is missing."""
+    if not any(problem.code in ("missing-input", "unknown-template") for problem in problems):
+        return problems
+    return [problem for problem in problems if problem.code not in ("no-value", "template", "no-repository", "no-path")]
+
+
+def deploy_key(manifest: Manifest) -> Iterator[Problem]:
+    """Yield a problem if Steward's key is all that there is of a repository, since it cannot work without one."""
+    given = paths.get(manifest, *repositories.TEMPLATE) or {}
+    if list(given) == ["deployKeys"] and "steward" in given["deployKeys"]:
+        yield Problem(
+            (), "gitRepo.deployKey needs a repository, but the cluster has no gitRepoTemplate", "no-repository"
+        )
 
 
 def likely_mistakes(manifest: Manifest, kind: str) -> Iterator[Problem]:
@@ -53,7 +106,7 @@ def likely_mistakes(manifest: Manifest, kind: str) -> Iterator[Problem]:
         if paths.get(manifest, "metadata", section, key):
             place = "a label, or the API's field template" if section == "annotations" else "an annotation"
             yield Problem.warning("misplaced", f"has no effect here: it should be {place}", ("metadata", section, key))
-    for text, path in edits.omissions(manifest, leaves.spec_of(kind)).items():
+    for text, path in omit.words(manifest, kind).items():
         if not path:
             reason = f"{text[:100]!r} is no field of a {kind.lower()}; write one as spec.displayName"
             yield Problem.warning("unknown-field", reason, ("metadata", "annotations", names.OMIT))
@@ -69,8 +122,29 @@ def likely_mistakes(manifest: Manifest, kind: str) -> Iterator[Problem]:
         yield Problem.warning("bad-name", reason, ("metadata", "name"))
 
 
-def repository(manifest: Manifest, layers: Layers) -> Iterator[Problem]:
-    """For an object that is being completed or moved."""
+def _deprecated(templates: list[Manifest]) -> Iterator[Problem]:
+    for name, template in {names.name_of(template): template for template in templates}.items():
+        if advice := names.annotation(template, names.DEPRECATED).strip():
+            yield Problem.warning("deprecated", f"the template {name} is deprecated: {advice}", template=name)
+
+
+def _choice(manifest: Manifest, kind: str, known: Library, filling: Filling) -> Iterator[Problem]:
+    """Yield a warning for each template that the object names, and that does not seem to suit it."""
+    giving = {layer.partition("/")[2] for layer in filling.givers}
+    for name in library.named_by(manifest):
+        if name not in known or name == names.DEFAULT_TEMPLATE or not library.is_for(known[name], kind):
+            continue
+        other = "cluster" if kind == "Tenant" else "tenant"
+        if names.annotation(known[name], names.MEANT_FOR).strip().lower().removesuffix("s") == other:
+            yield Problem.warning("wrong-kind", f"the template {name} is meant for {other}s", template=name)
+        family = known.ancestry([name])
+        rules = [inputs.declared(known[each])[0] for each in family if each in known]
+        asks = any(each.get(kind) or each.get("Cluster") for each in rules)
+        if not family & giving and not asks:
+            yield Problem.warning("gives-nothing", f"the template {name} gives this {kind.lower()} nothing", (), name)
+
+
+def _repository(manifest: Manifest, layers: Layers) -> Iterator[Problem]:
     spec, type_ = manifest.get("spec"), repositories.repo_type([manifest.get("spec")])
     located = paths.get(manifest, *repositories.URL) or (type_ == "auto" and repositories.is_located(manifest))
     if layers.kind == "Tenant" and not located:
@@ -78,7 +152,7 @@ def repository(manifest: Manifest, layers: Layers) -> Iterator[Problem]:
             "the tenant has no repository: send gitRepo.url, or use a TenantTemplate that gives a gitRepoURL or a "
             "managed gitRepoTemplate with path and repoName"
         )
-        yield Problem((), reason, "no-repository", _severity(layers))
+        yield Problem((), reason, "no-repository")
     elif type_ == "auto" and not paths.get(manifest, *repositories.PATH):
         reason = "spec.gitRepoTemplate.path is empty, so the operator cannot create the repository on GitLab"
         yield Problem.warning("no-path", reason)
@@ -94,24 +168,14 @@ def repository(manifest: Manifest, layers: Layers) -> Iterator[Problem]:
         yield Problem.warning("pipeline", reason, ("spec", "enableCompilePipeline"))
 
 
-def deploy_key(manifest: Manifest, previous: Manifest | None, refuse: bool) -> Iterator[Problem]:
-    """A key alone does not make a repository, and Steward cannot work without one."""
-    given = paths.get(manifest, *repositories.TEMPLATE) or {}
-    is_new = paths.get(previous, *repositories.TEMPLATE) is None
-    if is_new and list(given) == ["deployKeys"] and "steward" in given["deployKeys"]:
-        reason = "gitRepo.deployKey needs a repository, but the cluster has no gitRepoTemplate"
-        yield Problem((), reason, "no-repository", "error" if refuse else "warning")
-
-
-def new_repository(manifest: Manifest, previous: Manifest) -> Iterator[Problem]:
-    """For an edit beside the operator."""
-    if repositories.repo_type([manifest.get("spec")]) != "auto" or not repositories.is_located(previous):
-        return
-    for path in (repositories.PATH, repositories.NAME, repositories.SECRET_NAME):
-        if paths.get(previous, *path) and paths.get(previous, *path) != paths.get(manifest, *path):
-            reason = "has changed, so the Lieutenant Operator will make another repository and leave the old one"
-            yield Problem.warning("new-repository", reason, path)
-
-
-def _severity(layers: Layers) -> Severity:
-    return "error" if layers.site.needs_repository else "warning"
+def _fix_hint(manifest: Manifest, layers: Layers, problem: Problem) -> str:
+    if problem.code == "unsupported" and not names.name_of(manifest):
+        return "; give the object a name in place of generateName"
+    tenant, known = layers.tenant, layers.context.library or Library()
+    if not tenant or problem.template not in known or problem.holder == f"TenantTemplate {problem.template}":
+        return ""
+    path = tuple(key for key in problem.path if isinstance(key, str))
+    if paths.get(known[problem.template], *path) == paths.get(tenant, *path):
+        return ""
+    command = f"lieutenant-shim rollout --tenant {names.name_of(tenant)} --apply"
+    return f"; the tenant's copy of the template is outdated, and `{command}` renews it"

@@ -1,241 +1,150 @@
-"""The only way to a filled object. Every road reads what it needs, calls `complete`, and writes or prints the result.
+"""Every road to a filled object reads what it needs, calls `complete`, and writes or prints the result.
 
-It is pure, and takes three steps: `case`, `follow` and `judging`.
-docs/concepts.md says who owns a field, and how the roads differ.
+`complete` always works out all that the templates give, and compares it with the object. The road only chooses which
+kinds of change to take, and which problems refuse. docs/concepts.md says who owns a field.
 """
 
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Literal
 
 from lieutenant_shim import errors
 from lieutenant_shim.model import Manifest, names, paths
-from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating import checks, copies, edits, follow, inputs, judging, provenance, repositories
-from lieutenant_shim.templating.case import Call, Case, Occasion, open_case
-from lieutenant_shim.templating.follow import Change
+from lieutenant_shim.model.problems import AWAITED_CODES, Problem
+from lieutenant_shim.templating import (
+    checks,
+    compare,
+    copies,
+    handover,
+    managers,
+    provenance,
+    repositories,
+    roads,
+    verdict,
+)
+from lieutenant_shim.templating.compare import Rendering
+from lieutenant_shim.templating.completion import Change, ChangeKind, Completion, State
+from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.draft import Draft, take_edit
+from lieutenant_shim.templating.edit import Edit
 from lieutenant_shim.templating.layers import Layers
-from lieutenant_shim.templating.library import Library, named_by
-from lieutenant_shim.templating.merge import Filling
-from lieutenant_shim.templating.provenance import REMOVED, Record
-from lieutenant_shim.templating.site import Intent, Site
-
-__all__ = ["Change", "Completion", "Intent", "Site", "complete"]
-
-State = Literal["complete", "waiting", "deferred", "refused"]
-_PLAIN = Intent()
-_UNRECORDED = {*copies.COPIES.values(), edits.INSTANCE, *repositories.HELD - {repositories.TEMPLATE}}
-"""Fields that may change though no template gives them."""
+from lieutenant_shim.templating.library import named_by
+from lieutenant_shim.templating.roads import Road
 
 
-@dataclass
-class Completion:
-    manifest: Manifest
-    """If it is refused, this has nothing new from the templates. A road that cannot refuse stores it all the same."""
-    state: State = "complete"
-    """`waiting` is for a tenant or a template, and `deferred` for the operator."""
-    problems: list[Problem] = field(default_factory=list)
-    """There is an error among them exactly if it is refused."""
-    occasion: Occasion = ""
-    """Whether this is the object's first completion, or its move to other templates."""
-    changes: list[Change] = field(default_factory=list)
-    """From the draft to the manifest."""
-    held: list[Change] = field(default_factory=list)
-    """Changes that are never made, because the operator would take them for another repository."""
-    overrides: list[Change] = field(default_factory=list)
-    """Own and removed fields, each with what the templates would give."""
-    adopted: list[paths.Path] = field(default_factory=list)
-    broken: list[Problem] = field(default_factory=list)
-    """Inputs that the object breaks and that stand in nobody's way, since this write does not change them."""
-    lacked_templates: bool = False
-    """It was given no library, and would have read one."""
+def complete(edit: Edit, context: Context, road: Road) -> Completion:
+    """Return what should be stored after an edit of a tenant or cluster. No argument is changed."""
+    try:
+        draft = take_edit(edit, context.site)
+        tenant = _tenant_layer(edit, context)
+        now = _render(draft, context, tenant)
+        before = now
+        if edit.previous and edit.is_update:
+            before = _render(take_edit(Edit.empty(edit.previous), context.site), context, tenant)
+    except errors.ShimError as error:
+        return Completion(edit.manifest, "refused", error.problems, "first")
 
-    @property
-    def errors(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.severity == "error"]
+    # A new object gets what can be filled already. A complete one is never filled from only some of its layers.
+    obstacles = now.filling.obstacles
+    can_fill = not obstacles or (draft.is_first and all(problem.code in AWAITED_CODES for problem in obstacles))
+    changes = list(compare.changes(now, before)) if can_fill else []
+    take = roads.EVERYTHING if draft.occasion else road.take
+    result = compare.make(now, changes, take) if can_fill else draft
 
-    @property
-    def warnings(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.severity != "error"]
+    problems, broken = verdict.of(now, before, result, changes, road)
+    if any(problem.severity == "error" for problem in problems):
+        return _finish(_unfilled(draft), "refused", problems, broken)
+    if broken and draft.occasion and not draft.was_in_use:  # The edit lands, as it may be one of several that mend it.
+        return _finish(_unfilled(draft), "waiting", [*problems, *map(checks.as_warning, broken)], [])
+    if not can_fill:
+        return _finish(_unfilled(draft), "waiting", problems, broken)
 
-    def accepted(self) -> Manifest:
-        """The manifest, or else a TemplateError with all the problems."""
-        if self.errors:
-            raise errors.TemplateError.of(*self.errors)
-        return self.manifest
+    state: Literal["complete", "waiting", "deferred"]
+    state = "waiting" if obstacles else "deferred" if now.filling.deferred else "complete"
+    if draft.occasion or "add" in take or (draft.record.state != "new" and not edit.is_update):
+        _note_layers(result, now.layers, state)
+    return _finish(result, state, problems, broken, changes, take)
 
 
-def complete(
-    draft: Manifest,
-    previous: Manifest | None,
-    tenant: Manifest | None,
-    library: Library | None,
-    site: Site,
-    now: datetime,
-    intent: Intent = _PLAIN,
-) -> Completion:
-    """The tenant or cluster `draft` as it should be stored. No argument is changed.
+def effective_tenant(tenant: Manifest, context: Context, *, rolled_out: bool = False) -> Completion:
+    """Return the tenant that a cluster is filled from, or with `rolled_out` the one that it would see after a rollout.
 
-    With `previous` the draft is an edit of that. Without, it is new or, if it has a record, stored as it is.
-    `tenant` is a cluster's tenant as it is stored. `library` is None where the templates cannot be read.
+    A complete tenant counts as it is stored. One that is unfinished, or that came before `default`, is completed here.
     """
-    try:
-        case = open_case(Call(draft, previous, tenant, library or Library(), library is not None, site, now, intent))
-    except errors.ShimError as error:
-        return Completion(draft, "refused", error.problems, "first")
-    wants_templates = case.follows_whole or bool(case.dropped) or not case.is_edit
-    try:
-        result, record = _fill(case) if wants_templates and (case.can_read or not previous) else _leave(case, [])
-    except errors.ShimError as error:
-        result, record = _leave(case, error.problems)
-    result.problems += checks.deploy_key(result.manifest, previous, site.needs_repository)
-    if result.errors:
-        result, record = _refuse(case, result.problems)
-
-    _follow_copies(case, result, record)
-    _write_record(case, result.manifest, record)
-    result.occasion, result.problems = case.occasion, list(dict.fromkeys(case.warnings + result.problems))
-    result.changes = follow.changes(draft, result.manifest, {*case.stored.sources, *record.sources, *_UNRECORDED})
-    result.lacked_templates = not case.can_read and (wants_templates or inputs.may_differ(draft, previous or {}))
-    return result
+    tenant, record = tenant | {"kind": "Tenant"}, provenance.read(tenant)
+    lacks_default = not record.default and names.DEFAULT_TEMPLATE in (context.library or ())
+    if context.library is None or (record.state == "complete" and not lacks_default and not rolled_out):
+        return Completion(tenant, "complete", [])
+    take = roads.EVERYTHING if rolled_out else roads.ADDITIONS if record.state == "new" else roads.EDIT
+    road = Road(take, {"unknown-template": "wait", "no-repository": "ignore"})
+    done = complete(Edit.empty(tenant), replace(context, tenant=None, site=Site(context.site.namespace)), road)
+    return Completion(tenant, "complete", []) if record.state == "complete" and done.state != "complete" else done
 
 
-def _leave(case: Case, problems: list[Problem], state: State = "complete") -> tuple[Completion, Record]:
-    """The edit alone, with nothing from the templates."""
-    refusals, broken = judging.of_inputs(case, None, False)
-    record = replace(case.record.copy(), state="waiting") if case.is_first else case.record.copy()
-    if case.occasion == "move" and record.templates is None and case.previous:
-        record.templates = named_by(case.previous)  # So that the move is made once it can be.
-    state = "waiting" if case.is_first else state
-    return Completion(paths.editable(case.manifest), state, problems + refusals, broken=broken), record
-
-
-def _refuse(case: Case, problems: list[Problem]) -> tuple[Completion, Record]:
-    """What is wrong with an object that waits must not stop the edits which might mend it."""
-    result, record = _leave(case, [])
-    blamed = any(each.severity == "error" and judging.is_edits_fault(case, each) for each in problems)
-    if case.is_first and case.is_edit and not blamed:
-        return replace(result, problems=[judging.mild(problem) for problem in problems]), record
-    return replace(result, state="refused", problems=problems), record
-
-
-def _fill(case: Case) -> tuple[Completion, Record]:
-    layers, awaited = _layers(case)
-    lacks_template = any(problem.code == "unknown-template" for problem in awaited)
-    if lacks_template and case.follows_whole and not case.site.waits_for_templates:
-        return _leave(case, [each if each.code == "unknown-template" else judging.mild(each) for each in awaited])
-    problems = [judging.mild(problem) for problem in awaited]
-    if awaited and not case.is_first:  # A complete object is left as it is, rather than filled from some of its layers.
-        waits = case.follows_whole or not (case.is_edit or lacks_template)
-        return _leave(case, problems, "waiting" if waits else "complete")
-
-    late = not case.previous and (case.record.state == "deferred" or (layers.has_default and not case.record.default))
-    followed = follow.whole(case, layers, bool(awaited)) if case.follows_whole else follow.in_part(case, layers, late)
-    filling, state = followed.filling, _state(case, followed.filling, bool(awaited), late)
-    if state == "deferred":
-        problems.append(Problem.warning("deferred", f"left unfilled for the Lieutenant Operator: {filling.deferred}"))
-    refusals, broken = judging.of_inputs(case, filling, state == "complete")
-    strict = case.follows_whole or late or case.intent.follow != "nothing"
-    problems += [*refusals, *judging.of_strings(case, layers, filling, strict=strict, waits=bool(awaited))]
-    problems += judging.of_templates(case, filling)
-    if not case.site.layers_only:
-        is_whole = state == "complete" and not any(problem.severity == "error" for problem in problems)
-        problems += judging.of_fields(case, layers, followed, is_whole)
-
-    record = replace(case.record, sources=filling.sources, own=_own(case, filling, late))
-    if case.follows_whole or not case.is_edit:
-        record.state, record.secret = state, layers.secret
-        record.templates = None if awaited else named_by(case.manifest)
-        record.default = layers.has_default or (record.default and not case.follows_whole)
-    result = Completion(filling.manifest, state, problems, held=followed.held, adopted=followed.adopted, broken=broken)
-    result.overrides = _overrides(case, filling)
-    return result, record
-
-
-def _state(case: Case, filling: Filling, waits: bool, late: bool) -> Literal["complete", "waiting", "deferred"]:
-    if waits:
-        return "waiting"
-    return "deferred" if filling.deferred and (case.follows_whole or late) else "complete"
-
-
-def _layers(case: Case) -> tuple[Layers, list[Problem]]:
-    """And what the object would have to wait for."""
-    awaited: list[Problem] = []
-    named = case.library.chain(named_by(case.manifest) if case.can_read else [], awaited)
-    if case.kind == "Cluster":
-        tenant, has_default = _tenant(case, awaited)
-        return Layers(case.kind, case.site, case.now, named, [], has_default, tenant), awaited
-    secret = case.record.secret or (case.site.secret if case.is_first or case.site.layers_only else "")
-    # A fallback would shadow a `default` that we cannot see, and that the operator is about to apply.
-    defaults = case.library.defaults(awaited)
-    return Layers(case.kind, case.site, case.now, named, defaults, bool(defaults), None, secret, case.can_read), awaited
-
-
-def _tenant(case: Case, awaited: list[Problem]) -> tuple[Manifest | None, bool]:
-    """And whether `default` has reached it. A complete one counts as it is stored. Another is completed in memory."""
-    if case.tenant is None:
-        name = paths.get(case.manifest, *repositories.TENANT_REF)
+def _tenant_layer(edit: Edit, context: Context) -> Manifest | Problem | None:
+    """Return the tenant that fills a cluster, or the reason why there is none. A tenant has no such layer."""
+    name = paths.get(edit.manifest, *repositories.TENANT_REF)
+    if edit.kind == "Tenant":
+        return None
+    if context.tenant is None:
         reason = f"its tenant {name} does not exist" if name else "it has no spec.tenantRef.name"
-        awaited.append(Problem((), reason, "missing-tenant"))
-        return None, False
-    record = provenance.read(case.tenant)
-    tenant, site = case.tenant | {"kind": "Tenant"}, Site(case.site.namespace, layers_only=True)
-    if record.state == "complete" and not record.default and names.DEFAULT_TEMPLATE in case.library:
-        late = complete(tenant, None, None, case.library, site, case.now)  # It came before `default` did.
-        return late.manifest, provenance.read(late.manifest).default
-    if record.state == "complete" or not case.can_read:
-        return tenant, record.default
-    # As an edit, since a tenant without a record may be an old one, which a new rule must not block.
-    done = complete(tenant, tenant, None, case.library, site, case.now, Intent("additions"))
-    causes = [each for each in done.problems if each.severity == "error" or each.code == "unknown-template"]
-    if not causes or (done.errors and record.state == "new"):
-        return done.accepted(), names.DEFAULT_TEMPLATE in case.library
-    what = "waits for a template" if causes[0].code == "unknown-template" else "cannot be filled"
-    awaited.append(Problem((), f"its tenant {names.name_of(tenant)} {what}: {causes[0]}", "missing-tenant"))
-    return None, False
+        return Problem((), reason, "missing-tenant")
+    if name and (given := names.name_of(context.tenant)) not in ("", name):
+        return Problem(repositories.TENANT_REF, f"is {name}, but the tenant {given} was given", "wrong-tenant")
+    done = effective_tenant(context.tenant, context)
+    if done.state == "complete":
+        return done.manifest
+    cause = next(iter(done.errors), None) or next(each for each in done.problems if each.code in AWAITED_CODES)
+    if done.errors and provenance.read(context.tenant).state == "new":
+        raise errors.TemplateError.of(*done.errors)
+    what = "cannot be filled" if done.errors else "waits for a template"
+    return Problem((), f"its tenant {names.name_of(context.tenant)} {what}: {cause}", "missing-tenant")
 
 
-def _own(case: Case, filling: Filling, late: bool) -> dict[paths.Path, str]:
-    """The own fields to record. They are worked out anew only along with other changes, to spare the fleet writes."""
-    unresolved = case.dropped & filling.unfilled.keys()
-    if case.occasion or late or filling.sources != case.stored.sources:
-        shadowed = [path for path, offer in filling.offers.items() if offer.value and _is_own(case, filling, path)]
-        return dict.fromkeys([*shadowed, *(unresolved & case.record.own.keys())], "")
-    return {path: value for path, value in case.record.own.items() if path not in case.dropped - unresolved}
+def _render(draft: Draft, context: Context, tenant: Manifest | Problem | None) -> Rendering:
+    layers = Layers.of(draft, context, tenant)
+    draft = handover.apply(draft, layers)
+    return Rendering(draft, layers, layers.fill(draft))
 
 
-def _is_own(case: Case, filling: Filling, path: paths.Path) -> bool:
-    return path not in filling.sources and bool(paths.get(filling.manifest, *path) or case.omitted(path))
+def _unfilled(draft: Draft) -> Draft:
+    """Return the draft with nothing from the templates, and a record that says so."""
+    return replace(draft, record=replace(draft.record, state="waiting")) if draft.is_first else draft
 
 
-def _overrides(case: Case, filling: Filling) -> list[Change]:
-    found = []
-    for path, offer in sorted(filling.offers.items()):
-        if offer.value and (_is_own(case, filling, path) or filling.sources.get(path) == REMOVED):
-            present = paths.get(filling.manifest, *path)
-            if paths.without_zeros(present) != paths.without_zeros(offer.value):
-                found.append(Change(path, present, offer.value))
-    return found
+def _note_layers(result: Draft, layers: Layers, state: Literal["complete", "waiting", "deferred"]) -> None:
+    """Note in the record which layers have reached the object."""
+    record = result.record
+    record.state, record.secret = state, layers.secret
+    record.templates = [] if state == "waiting" else named_by(result.manifest)
+    record.default = layers.has_default or (record.default and not result.occasion)
 
 
-def _follow_copies(case: Case, result: Completion, record: Record) -> None:
-    manifest = result.manifest
-    reset = [outer for outer, inner in copies.COPIES.items() if inner in case.intent.reset and not result.errors]
-    copies.follow(manifest, record, case.tied + reset)
-    for outer in copies.differing(manifest, record):
-        inner = copies.COPIES[outer]
-        result.overrides.append(Change(inner, paths.get(manifest, *inner), paths.get(manifest, *outer)))
-        if not case.is_edit or paths.get(manifest, *outer) != paths.get(case.previous, *outer):
-            result.problems.append(copies.warning(manifest, outer))
+def _finish(
+    draft: Draft,
+    state: State,
+    problems: list[Problem],
+    broken: list[Problem],
+    changes: Collection[Change] = (),
+    take: Collection[ChangeKind] = (),
+) -> Completion:
+    """Let the operator's copies follow, write the record, and return the Completion."""
+    edit, manifest, record = draft.edit, draft.manifest, draft.record
+    followed = copies.follow(manifest, record, draft.tied)
+    differing = list(copies.overrides(manifest, record))
+    known = list(copies.overrides(edit.previous, record)) if edit.previous and edit.is_update else []
+    problems = [*problems, *(copies.warning(change) for change in differing if change not in known)]
+    if record.state != "new":
+        copies.note_policies(manifest, record, record.own if record == draft.stored else copies.POLICIES)
 
-
-def _write_record(case: Case, manifest: Manifest, record: Record) -> None:
-    """A record that means the same keeps its text."""
-    text = names.annotation(case.draft, names.SOURCES) or names.annotation(case.previous or {}, names.SOURCES)
-    if record == case.stored:
-        if text:
-            paths.put(manifest, provenance.ANNOTATION, text)
-    elif record.sources or not case.site.layers_only:
+    # A record that means the same keeps its text, and so does one that an applier would write back.
+    text = names.annotation(manifest, names.SOURCES) or names.annotation(edit.previous or {}, names.SOURCES)
+    if record != draft.stored and not (text and provenance.ANNOTATION in draft.writers.applied):
         provenance.write(manifest, record)
-    else:
-        paths.remove(manifest, provenance.ANNOTATION)
+    elif text:
+        paths.put(manifest, provenance.ANNOTATION, text)
+    if (managed := paths.get(edit.manifest, *managers.MANAGED_FIELDS)) is not None:
+        paths.put(manifest, managers.MANAGED_FIELDS, managed)
+    applied = compare.shown([*(change for change in changes if change.kind in take), *followed])
+    pending = compare.shown([*(change for change in changes if change.kind not in take), *differing])
+    return Completion(manifest, state, list(dict.fromkeys(problems)), draft.occasion, applied, pending, broken)

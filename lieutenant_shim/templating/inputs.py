@@ -10,6 +10,7 @@ from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.templating import declarations
 from lieutenant_shim.templating.declarations import DISPLAY_NAME, MAPS, Rule, Type
+from lieutenant_shim.templating.library import Library, named_by
 
 MAX_BYTES = 32 * 1024
 ANNOTATION = ("metadata", "annotations", names.INPUTS)
@@ -173,6 +174,14 @@ def merged(templates: Iterable[Manifest], kind: str) -> tuple[list[Input], list[
         for each in by_kind.get(kind, ()):
             found[each.key] = found[each.key].joined(each) if each.key in found else each
     return list(found.values()), problems
+
+
+def binding(
+    manifest: Manifest, kind: str, tenant: Manifest | None, library: Library | None
+) -> tuple[list[Input], list[Problem]]:
+    """Return the rules that bind an object: those of its own templates, of its tenant's and of `default`."""
+    named = [*named_by(manifest), *named_by(tenant or {}), names.DEFAULT_TEMPLATE]
+    return merged(library.family(named) if library else [], kind)
 
 
 def broken(manifest: Manifest, rules: Iterable[Input]) -> dict[paths.Path, Problem]:

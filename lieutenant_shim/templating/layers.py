@@ -1,21 +1,23 @@
-"""The layers that fill a tenant or a cluster, in their order. Only `complete` applies them."""
+"""The second step of `complete` works out all that an object's layers give, in their order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from lieutenant_shim import gotemplate
-from lieutenant_shim.model import Manifest, names, paths, times
+from lieutenant_shim import errors, gotemplate
+from lieutenant_shim.model import Manifest, names, paths, shapes, times
 from lieutenant_shim.model.problems import FieldPath, Problem
 from lieutenant_shim.model.shapes import Shape
-from lieutenant_shim.templating import leaves, provenance, rendering, repositories, scope
+from lieutenant_shim.templating import inputs, leaves, provenance, rendering, repositories, scope
+from lieutenant_shim.templating.context import Context
+from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.leaves import CLUSTER_SPEC, TENANT_SPEC, Leaf
-from lieutenant_shim.templating.merge import Filling, Rendered, Wanted
-from lieutenant_shim.templating.site import Site
+from lieutenant_shim.templating.library import Library, named_by
+from lieutenant_shim.templating.merge import Filling, Rendered
 
 CLUSTER_TEMPLATE = ("spec", "clusterTemplate")
+UNREAD = Problem((), "the templates were not read", "no-templates", "note")
 _STORED_UNRENDERED = (
     CLUSTER_TEMPLATE,
     ("spec", "gitRepoTemplate", "templateFiles"),
@@ -24,38 +26,95 @@ _STORED_UNRENDERED = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Layers:
+    """These are the layers of one object, and the rules that bind it."""
+
     kind: str
-    site: Site
-    now: datetime
-    named: list[Manifest]
-    """The templates that the object names, and their parents."""
-    defaults: list[Manifest]
-    has_default: bool
-    """Whether `default` is among them, or has reached the tenant."""
+    context: Context
+    rules: list[inputs.Input]
+    malformed: list[Problem]
+    """This is what is wrong with the declarations that the rules come from."""
+    named: list[Manifest] = field(default_factory=list)
+    """These are the templates that the object names, and their parents."""
+    defaults: list[Manifest] = field(default_factory=list)
     tenant: Manifest | None = None
-    """A cluster's tenant, once that is complete."""
+    """This is a cluster's tenant, once that is complete."""
+    has_default: bool = False
+    """The template `default` is among the layers, or has reached the tenant."""
     secret: str = ""
-    fallback: bool = False
+    obstacles: list[Problem] = field(default_factory=list)
 
-    def specs(self) -> list[Any]:
-        """What each layer holds for this kind of object, unrendered and strongest first."""
-        if self.kind == "Tenant":
-            return [template.get("spec") for template in self.named + self.defaults]
-        return [paths.get(holder, *CLUSTER_TEMPLATE) for holder in (*self.named, self.tenant)]
+    @classmethod
+    def of(cls, draft: Draft, context: Context, tenant: Manifest | Problem | None) -> "Layers":
+        """Return a draft's layers. In the place of a cluster's tenant there may be the reason why it has none."""
+        library, kind, named = context.library or Library(), draft.edit.kind, named_by(draft.manifest)
+        layers = cls(kind, context, *inputs.binding(draft.manifest, kind, context.tenant, library))
+        if context.library is None and draft.edit.previous:
+            layers.obstacles.append(UNREAD)
+            return layers
+        try:
+            layers.named = library.chain(named if context.library is not None else [], layers.obstacles)
+            layers.defaults = library.defaults(layers.obstacles) if kind == "Tenant" else []
+        except errors.TemplateError as error:
+            layers.obstacles += error.problems
+        if isinstance(tenant, Problem):
+            layers.obstacles.append(tenant)
+        elif tenant is not None:
+            layers.tenant, layers.has_default = tenant, provenance.read(tenant).default
+        else:
+            layers.has_default = bool(layers.defaults)
+            layers.secret = draft.record.secret or (context.site.secret if draft.is_first else "")
+        by_default = any(source.layer == provenance.DEFAULT for source in draft.record.sources.values())
+        if by_default and names.DEFAULT_TEMPLATE not in library and not draft.is_first:
+            reason = "the template 'default' filled it and is missing; an empty one would clear it"
+            layers.obstacles.append(Problem((), reason, "unknown-template", template=names.DEFAULT_TEMPLATE))
+        return layers
 
-    def fill(self, manifest: Manifest, sources: provenance.Sources, wanted: Wanted) -> Filling:
-        filling, budget = Filling(manifest, sources, wanted), gotemplate.Budget()
-        (self._fill_tenant if self.kind == "Tenant" else self._fill_cluster)(filling, budget)
+    def specs(self) -> dict[str, Any]:
+        """Return what each layer holds for this kind of object, unrendered and strongest first."""
+        at = ("spec",) if self.kind == "Tenant" else CLUSTER_TEMPLATE
+        found = {provenance.layer_of(template): paths.get(template, *at) for template in self.named + self.defaults}
+        return found | ({provenance.TENANT: paths.get(self.tenant, *at)} if self.tenant else {})
+
+    def fill(self, draft: Draft) -> Filling:
+        """Return the draft as it would be if its filled fields were stripped, and all its layers filled it afresh."""
+        own, record = paths.editable(draft.manifest), draft.record
+        for path in (provenance.ANNOTATION, *record.filled()):
+            paths.remove(own, path)
+
+        def is_open(path: paths.Path) -> bool:
+            is_taken = record.sources.get(path) == provenance.REMOVED or record.own.get(path) == provenance.EMPTY
+            return not is_taken and not draft.omitted(path)
+
+        filling, budget = Filling(own, is_open), gotemplate.Budget()
+        filling.obstacles += self.obstacles
+        try:
+            self._settle_inputs(filling)
+            (self._fill_tenant if self.kind == "Tenant" else self._fill_cluster)(filling, budget)
+        except errors.TemplateError as error:
+            filling.obstacles += error.problems
+        for rule in self.rules:  # A layer that computes an input may have left it empty.
+            _fill_default(filling, rule)
         # `gitRepoTemplate: {}` only said that there is a repository, and a later layer may have said more.
         for path, offer in filling.offers.items():
             if offer.value == {} and paths.get(filling.manifest, *path):
                 filling.sources.pop(path, None)
         return filling
 
+    def _settle_inputs(self, filling: Filling) -> None:
+        """Give each declared input its value before any string is rendered, unless a layer computes it."""
+        specs = self.specs() if self.rules else {}
+        for rule in self.rules:
+            given = ((layer, paths.get({"spec": spec}, *rule.path)) for layer, spec in specs.items())
+            layer, value = next((found for found in given if found[1]), ("", None))
+            if value is None:
+                _fill_default(filling, rule)
+            elif isinstance(value, str) and "{{" not in value:
+                filling.merge(layer, [Rendered(Leaf(rule.path, value, shapes.ANY))])
+
     def _fill_tenant(self, filling: Filling, budget: gotemplate.Budget) -> None:
-        data = self._data(filling.without(lambda layer: True))
+        data = self._data(paths.editable(filling.manifest))
 
         def apply(template: Manifest) -> None:
             found = _leaves(template, TENANT_SPEC, ("spec",))
@@ -70,20 +129,19 @@ class Layers:
         for template in self.defaults:
             apply(template)
         filling.faults += _syntax_errors(filling)
-        if self.secret and self.fallback:
+        # A fallback would shadow a `default` that we cannot see, and that the operator is about to apply.
+        if self.secret and self.context.library is not None:
             _fall_back(filling, self.secret)
 
     def _fill_cluster(self, filling: Filling, budget: gotemplate.Budget) -> None:
-        if self.named:
-            data = self._data(filling.without(lambda layer: True))
-            for template in self.named:
-                rendered = [_render(leaf, data, budget) for leaf in _leaves(template, CLUSTER_SPEC, CLUSTER_TEMPLATE)]
-                blamed = [Rendered(leaf, problem and blame(problem, template)) for leaf, problem in rendered]
-                filling.merge(provenance.layer_of(template), _for_cluster(blamed))
+        data = self._data(paths.editable(filling.manifest)) if self.named else None
+        for template in self.named:
+            rendered = [_render(leaf, data, budget) for leaf in _leaves(template, CLUSTER_SPEC, CLUSTER_TEMPLATE)]
+            blamed = [Rendered(leaf, problem and blame(problem, template)) for leaf, problem in rendered]
+            filling.merge(provenance.layer_of(template), _for_cluster(blamed))
         if (tenant := self.tenant) is None:
             return
-        cluster = filling.without(lambda layer: layer == provenance.TENANT)
-        found = _leaves(tenant, CLUSTER_SPEC, CLUSTER_TEMPLATE)
+        cluster, found = filling.manifest, _leaves(tenant, CLUSTER_SPEC, CLUSTER_TEMPLATE)
         if any("ClusterTemplate" in str(leaf.value) for leaf in found):
             rendered = self._in_place(found, cluster, paths.copy(tenant), budget)
         else:
@@ -91,7 +149,7 @@ class Layers:
             rendered = [_render(leaf, data, budget) for leaf in found]
         blamed = list(_blamed(rendered, lambda problem: _blame_copy(problem, tenant, provenance.read(tenant).sources)))
         refused = [problem for _, problem in blamed if problem and problem.code == "unsupported"]
-        if refused and self.site.operator_may_follow and names.name_of(cluster):
+        if refused and self.context.site.operator_may_follow and names.name_of(cluster):
             filling.deferred = refused[0]
         else:
             filling.merge(provenance.TENANT, _for_cluster(blamed))
@@ -99,7 +157,7 @@ class Layers:
     def _in_place(
         self, found: Sequence[Leaf], cluster: Manifest, tenant: Manifest, budget: gotemplate.Budget
     ) -> list[Rendered]:
-        """As the operator renders strings that read each other: field after field, and a map in no known order."""
+        """Render strings that read each other as the operator does: field after field, and a map in no known order."""
         results = []
         for _, together in groupby(sorted(found, key=_go_order), _go_order):
             group, data = list(together), self._data(cluster, tenant)
@@ -124,17 +182,17 @@ class Layers:
         return scope.before_name(data) if seen["metadata"].get("generateName") and not names.name_of(seen) else data
 
     def _placed(self, manifest: Manifest) -> Manifest:
-        """With what the store would add to an object that is not in it yet."""
+        """Return the object with what the store would add, if it is not stored yet."""
         metadata = dict(manifest.get("metadata") or {})
-        metadata["namespace"] = metadata.get("namespace") or self.site.namespace
+        metadata["namespace"] = metadata.get("namespace") or self.context.site.namespace
         if not metadata.get("uid") and not metadata.get("creationTimestamp"):
-            metadata["creationTimestamp"] = times.stamp(self.now)
+            metadata["creationTimestamp"] = times.stamp(self.context.now)
         return manifest | {"metadata": metadata}
 
 
 def unrendered(templates: list[Manifest]) -> Manifest:
-    """The spec that these templates come to, with their strings as they are written."""
-    filling = Filling({"spec": {}}, {}, lambda path, layer: True)
+    """Return the spec that these templates come to, with their strings as they are written."""
+    filling = Filling({"spec": {}})
     for template in templates:
         filling.merge(provenance.layer_of(template), map(Rendered, _leaves(template, TENANT_SPEC, ("spec",))))
     spec: Manifest = filling.manifest["spec"]
@@ -142,7 +200,7 @@ def unrendered(templates: list[Manifest]) -> Manifest:
 
 
 def is_rendered(path: FieldPath) -> bool:
-    """Whether a TenantTemplate's string at this path is rendered against the tenant."""
+    """Return whether a TenantTemplate's string at this path is rendered against the tenant."""
     return not any(path[: len(prefix)] == prefix for prefix in _STORED_UNRENDERED)
 
 
@@ -152,7 +210,7 @@ def blame(problem: Problem, template: Manifest) -> Problem:
 
 
 def _blame_copy(problem: Problem, tenant: Manifest, sources: provenance.Sources) -> Problem:
-    """For a string in a tenant: the tenant, and the template that it came from."""
+    """Blame a string in a tenant on that tenant, and on the template that it came from."""
     holder = names.describe(tenant)
     for length in range(len(problem.path), 1, -1):
         source = sources.get(tuple(map(str, problem.path[:length])))
@@ -174,12 +232,12 @@ def _render(leaf: Leaf, data: Any, budget: gotemplate.Budget) -> Rendered:
 
 
 def _for_cluster(rendered: Iterable[Rendered]) -> Iterator[Rendered]:
-    """From `spec.clusterTemplate` to `spec`."""
+    """Move leaves from `spec.clusterTemplate` to `spec`."""
     return (Rendered(Leaf(("spec", *leaf.path[2:]), *leaf[1:]), problem) for leaf, problem in rendered)
 
 
 def _go_order(leaf: Leaf) -> list[int]:
-    """The place of a clusterTemplate's leaf among Go's fields. The entries of a map share one."""
+    """Return the place of a clusterTemplate's leaf among Go's fields. The entries of a map share one."""
     order, shape = [], CLUSTER_SPEC
     for key in leaf.path[2:]:
         order.append(list(shape.fields).index(key) if key in shape.fields else len(shape.fields))
@@ -188,7 +246,7 @@ def _go_order(leaf: Leaf) -> list[int]:
 
 
 def _syntax_errors(filling: Filling) -> Iterator[Problem]:
-    """A tenant whose clusterTemplate does not parse could never have a cluster."""
+    """Yield what does not parse in a tenant's clusterTemplate, with which it could never have a cluster."""
     stored = paths.get(filling.manifest, *CLUSTER_TEMPLATE)
     for path, text in rendering.strings(stored, CLUSTER_SPEC, CLUSTER_TEMPLATE):
         try:
@@ -205,11 +263,12 @@ def _fall_back(filling: Filling, secret: str) -> None:
     if type_so_far == "unmanaged" or (not type_so_far and paths.get(so_far, "gitRepoURL")):
         return
     repository = {"apiSecretRef": {"name": secret}, "repoName": "{{ .Name }}"}
-    if filling.merge(provenance.FALLBACK, _literal({"clusterTemplate": {"gitRepoTemplate": repository}})):
-        # Empty, so no part of the merge, but they show whoever reads the tenant what is left to set.
-        stored = paths.get(filling.manifest, *CLUSTER_TEMPLATE)
-        stored["gitRepoTemplate"].setdefault("path", "")
-        stored.setdefault("tenantRef", {})
+    filling.merge(provenance.FALLBACK, _literal({"clusterTemplate": {"gitRepoTemplate": repository}}))
+
+
+def _fill_default(filling: Filling, rule: inputs.Input) -> None:
+    if rule.default:
+        filling.merge(f"input/{rule.default_from}", [Rendered(Leaf(rule.path, rule.default, shapes.ANY))])
 
 
 def _literal(spec: Manifest) -> Iterator[Rendered]:

@@ -1,7 +1,7 @@
 """An object's Git repository: which fields identify it, whether it is managed, and what a URL says of it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -64,6 +64,25 @@ def managed_at(url: str) -> dict[paths.Path, str]:
     """The fields that have the operator manage the repository at this URL."""
     path, name = locate(url)
     return {TYPE: "auto", PATH: path, NAME: name}
+
+
+def relocate(manifest: Manifest, previous: Manifest) -> None:
+    """Move a managed repository to the new URL that a request gives."""
+    url, type_ = (paths.get(manifest, *path) for path in (URL, TYPE))
+    newly_managed = type_ != paths.get(previous, *TYPE) and not paths.get(previous, *NAME)
+    if url and type_ != "unmanaged" and (url != paths.get(previous, *URL) or newly_managed):
+        for path, value in managed_at(url).items():
+            paths.put(manifest, path, value)
+
+
+def another_one(manifest: Manifest, previous: Manifest) -> Iterator[Problem]:
+    """Yield a warning for each edit that has the operator make another repository."""
+    if repo_type([manifest.get("spec")]) != "auto" or not is_located(previous):
+        return
+    for path in (PATH, NAME):
+        if paths.get(previous, *path) and paths.get(previous, *path) != paths.get(manifest, *path):
+            reason = "has changed, so the Lieutenant Operator will make another repository and leave the old one"
+            yield Problem.warning("new-repository", reason, path)
 
 
 def _path_of(url: str) -> str:

@@ -1,4 +1,4 @@
-"""Decides on one write. It reads what `complete` needs, and writes nothing.
+"""An Admission decides on one write. It reads what `complete` needs, and writes nothing.
 
 It reads afresh each time. A watch would be quicker, but it lags, and a first repository from a stale template stays.
 """
@@ -8,20 +8,23 @@ from contextlib import suppress
 from itertools import islice
 
 from lieutenant_shim import errors, lint
+from lieutenant_shim.fleet import commit
 from lieutenant_shim.fleet.libraries import Libraries, used_by
 from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.kube.client import url
-from lieutenant_shim.model import Manifest, limits, names, paths, times
+from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
-from lieutenant_shim.templating import provenance, repositories
-from lieutenant_shim.templating.complete import Completion, Intent, Site, complete
+from lieutenant_shim.templating import provenance, reports, repositories, roads
+from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.completion import Completion
+from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.edit import Edit
 from lieutenant_shim.templating.library import named_by
 from lieutenant_shim.webhook.guards import Guards
 from lieutenant_shim.webhook.reviews import Request, Verdict
 
 _KINDS = (names.TENANT.kind, names.CLUSTER.kind, names.TENANT_TEMPLATE.kind)
-_FACTS = ("spec", "facts")
 _USERS_SHOWN = 3
 
 
@@ -31,10 +34,12 @@ class Admission:
         self._libraries = Libraries(backend)
         self._tenants = SingleFlights(self._read_tenant)
         self._guards = Guards(backend)
-        self._site = Site.webhook(settings)
+        self._site = Site(
+            settings.namespace, settings.api_secret_ref_name, settings.instance or None, operator_may_follow=True
+        )
 
     def decide(self, request: Request) -> Verdict:
-        """Raises if Kubernetes cannot be read, so that the configuration's `failurePolicy` decides."""
+        """Return the verdict on a write. It raises if Kubernetes cannot be read, so that the write fails."""
         new, old = request.new, request.old
         is_ours = request.kind.group == names.TENANT.group and request.kind.kind in _KINDS and not request.subresource
         if not is_ours or paths.get(old, "metadata", "deletionTimestamp"):
@@ -48,36 +53,39 @@ class Admission:
         return self._guards.of_write(request, self._fill(request, new, old))
 
     def _fill(self, request: Request, new: Manifest, old: Manifest | None) -> Verdict:
-        if request.is_our_create or (_record(new) and _record(new) != _record(old)):
-            return Verdict()  # The API, a command or the controller has seen to it.
-        if problems := limits.problems(new, old):
-            return Verdict(refusal=errors.TooLarge("; ".join(map(str, problems))))
-        own_account = f"system:serviceaccount:{self._namespace}:{names.name_of(new)}"
-        is_report = bool(old) and request.user.username == own_account
-        return self._write(new, old, Intent(report=is_report, applied=request.applied))
-
-    def _write(self, new: Manifest, old: Manifest | None, intent: Intent) -> Verdict:
-        done = self._complete(new, old, intent)
+        """Return what to store in the place of a write, or why it is refused."""
+        try:
+            # Kubernetes drops the status of a new object, but only after this review.
+            edit = Edit(new if old else paths.patched(new, {"status": None}), old)
+            brings_record = _record(new) not in (None, _record(old)) and not provenance.is_copy(new)
+            if request.is_our_create or (brings_record and not old):
+                return Verdict()  # It is complete, or a restore.
+            commit.check_limits(new, old)
+            done = self._complete(request, edit)
+        except (errors.TooLarge, errors.TemplateError) as error:
+            done = Completion(new, "refused", error.problems)
         if any(problem.code == "newer-format" for problem in done.errors):
             return Verdict(warnings=[f"not filled: {problem}" for problem in done.errors])
         warnings = list(map(str, done.warnings))
-        if done.errors:
-            return Verdict(warnings=warnings, refusal=errors.TemplateError.of(*done.errors))
-        if intent.report:
-            return Verdict(_report(new, old or {}, done.manifest), warnings)
-        # An edit shows in the record's digests as it is, so noting it is no reason to touch the write.
-        if _record(new) and not done.occasion and not done.changes and _labels(new) == _labels(done.manifest):
-            return Verdict(warnings=warnings)
-        return Verdict(done.manifest, warnings)
+        try:
+            filled = done.accepted()
+        except errors.ShimError as refusal:
+            return Verdict(warnings=warnings, refusal=refusal)
+        if brings_record:  # Whoever wrote that record has completed the object, so the write is only checked.
+            return Verdict()
+        return Verdict(new | filled, warnings)
 
-    def _complete(self, new: Manifest, old: Manifest | None, intent: Intent) -> Completion:
-        now = times.now()
-        if old:  # Most updates need no template, and then Kubernetes is not asked.
-            done = complete(new, old, None, None, self._site, now, intent)
-            if not done.lacked_templates and not done.errors:
-                return done
-        tenant = self._tenant_of(new)
-        return complete(new, old, tenant, self._libraries.with_all_of(used_by(new, tenant)), self._site, now, intent)
+    def _complete(self, request: Request, edit: Edit) -> Completion:
+        """Complete an edit. Most updates need no template, and then Kubernetes is not asked."""
+        new, old = edit.manifest, edit.previous
+        if old and request.user.username == f"system:serviceaccount:{self._namespace}:{names.name_of(new)}":
+            context = self._context(new) if reports.needs_templates(new, old) else Context(None)
+            return reports.take_report(new, old, context, roads.WEBHOOK)
+        return complete(edit, self._context(new) if edit.needs_templates else Context(None), roads.WEBHOOK)
+
+    def _context(self, manifest: Manifest) -> Context:
+        tenant = self._tenant_of(manifest)
+        return Context(self._libraries.with_all_of(used_by(manifest, tenant)), tenant, self._site)
 
     def _tenant_of(self, manifest: Manifest) -> Manifest | None:
         name = paths.get(manifest, *repositories.TENANT_REF)
@@ -109,18 +117,3 @@ class Admission:
 
 def _record(manifest: Manifest | None) -> object:
     return paths.get(manifest, *provenance.ANNOTATION)
-
-
-def _labels(manifest: Manifest) -> object:
-    return paths.get(manifest, "metadata", "labels")
-
-
-def _report(new: Manifest, old: Manifest, completed: Manifest) -> Manifest:
-    """Only the facts that were left out are taken over. The policy sees our patch as the cluster's own change."""
-    result = paths.copy(new)
-    for key in paths.diff(paths.get(old, *_FACTS) or {}, paths.get(new, *_FACTS) or {}):
-        if (value := paths.get(completed, *_FACTS, key)) is None:
-            paths.remove(result, (*_FACTS, key))
-        else:
-            paths.put(result, (*_FACTS, key), value)
-    return result

@@ -9,12 +9,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from lieutenant_shim import errors, logs
 from lieutenant_shim.kube import encoding
-from lieutenant_shim.model import Manifest, paths, validation
-from lieutenant_shim.templating import stated
+from lieutenant_shim.model import Manifest, validation
+from lieutenant_shim.templating import managers
 
 _MAX_WARNINGS, _MAX_WARNING = 8, 500  # Past 4,096 characters in all, the API server cuts each to 256.
 _MAX_REASON = 4000
-_MANAGER = "lieutenant-shim"
 _REFUSALS = {errors.InUse: (409, "Conflict"), errors.TooLarge: (413, "RequestEntityTooLarge")}
 
 
@@ -38,8 +37,6 @@ class Request(BaseModel):
     old: Manifest | None = Field(None, alias="oldObject")
     options: Manifest | None = None
     dry_run: bool = Field(False, alias="dryRun")
-    applied: set[paths.Path] = set()
-    """The fields that a server-side apply spells out, or did until now."""
     is_our_create: bool = False
     """The API or a command sent it. `import` also sends objects that have no record."""
 
@@ -58,7 +55,7 @@ class Verdict(NamedTuple):
 
 
 def read(body: bytes) -> Request:
-    """The objects lose their managedFields, which nothing else reads or patches."""
+    """Return the request in an AdmissionReview."""
     try:
         request = _Review.model_validate(encoding.decode(body)).request
     except errors.Unavailable as error:
@@ -66,12 +63,8 @@ def read(body: bytes) -> Request:
     except ValidationError as error:
         raise errors.BadRequest(f"the body is not an AdmissionReview: {validation.explain(error)[0]}") from error
     # Kubernetes has noted the sender there by now, under the name of its program.
-    managers = paths.get(request.new, "metadata", "managedFields")
-    ours = isinstance(managers, list) and [paths.get(entry, "manager") for entry in managers] == [_MANAGER]
-    request.is_our_create = ours and request.operation == "CREATE"
-    request.applied = stated.by_server(request.new) | stated.by_server(request.old)
-    for manifest in filter(None, (request.new, request.old)):
-        paths.remove(manifest, ("metadata", "managedFields"))
+    senders = [entry.get("manager") for entry in managers.entries(request.new)]
+    request.is_our_create = senders == [managers.OURS] and request.operation == "CREATE"
     return request
 
 

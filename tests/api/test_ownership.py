@@ -64,9 +64,38 @@ def test_a_put_that_sends_a_null_deploy_key_does_not_get_the_templates(api):
     assert api.ok("PUT", MOSS, {"gitRepo": {"deployKey": None}})["gitRepo"] == {}
 
 
-@pytest.mark.parametrize("empty", ["", None])
-def test_an_empty_value_in_a_new_object_warns_and_omit_keeps_it(fleet, empty):
-    answer = fleet.post("/clusters", json=BODY | {"facts": {"region": empty}})
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"facts": {"region": None}},
+        {"facts": {"region": ""}},
+        {"gitRepo": {"url": None}},
+        {"gitRepo": {"url": "ssh://git@example.com/a/b.git", "type": None}},
+    ],
+    ids=str,
+)
+def test_a_put_that_creates_means_the_same_when_it_is_sent_again(fleet, body):
+    first = fleet.ok("PUT", f"{MOSS}?view=manifest", BODY | body)
+    assert first["spec"]["facts"].get("region") == body.get("facts", FILLED)["region"]
+    assert fleet.ok("PUT", f"{MOSS}?view=manifest", BODY | body)["spec"] == first["spec"]
+
+
+def test_a_null_in_a_move_keeps_out_what_the_new_template_gives(fleet):
+    fleet.add_templates(template("pinned", clusterTemplate={"tenantGitRepoRevision": "v1"}))
+    fleet.ok("PUT", MOSS, BODY)
+    for _ in range(2):
+        moved = fleet.ok("PATCH", MOSS, {"templates": ["pinned"], "tenantGitRepoRevision": None})
+        assert "tenantGitRepoRevision" not in moved
+
+
+def test_a_patch_carries_what_derives_from_it(fleet):
+    fleet.add_templates(facts("numbered", host="k{{ .Spec.Facts.number }}.example"))
+    fleet.ok("PUT", MOSS, BODY | {"template": "numbered", "facts": {"number": "1"}})
+    assert fleet.ok("PATCH", MOSS, {"facts": {"number": "2"}})["facts"]["host"] == "k2.example"
+
+
+def test_an_empty_value_in_a_post_warns_and_omit_keeps_it(fleet):
+    answer = fleet.post("/clusters", json=BODY | {"facts": {"region": ""}})
     (warning,) = warnings_of(answer)
     assert answer.json()["facts"] == FILLED
     assert warning.startswith("spec.facts.region: is empty")

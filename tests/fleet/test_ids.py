@@ -11,5 +11,5 @@ def test_a_generated_id_is_tried_again_on_a_collision(tmp_path, monkeypatch):
     monkeypatch.setattr(ids, "generate", lambda kind: next(offered))
     service = Service(Settings(store="embedded", data_dir=tmp_path, token="secret"))
     with closing(service.backend.database):
-        created = [create.create(service.caller("secret"), names.TENANT, {}) for _ in range(2)]
+        created = [create.create(service.caller("secret"), names.TENANT, {}).manifest for _ in range(2)]
     assert [tenant["spec"]["gitRepoTemplate"]["repoName"] for tenant in created] == ["t-same", "t-other"]

@@ -6,7 +6,7 @@ from lieutenant_shim.templating.library import Library
 from lieutenant_shim.yamlfiles import documents, text
 from tests.support.kube import manifest
 
-URL = "ssh://git@git.example.com/a.git"
+URL = "ssh://git@git.example.com/group/a.git"
 OWN_URL = "ssh://git@git.example.com/{{ .Name }}.git"
 UNMANAGED = {"gitRepoTemplate": {"repoType": "unmanaged"}}
 
@@ -98,15 +98,7 @@ def check(*objects):
         ([template("default", displayName="a{{ .Name }}")], "note default-templated", "{{", "kubectl"),
         ([template(gitRepoURL=URL)], "warning url-overwritten", "gitRepoURL", "unmanaged"),
         ([for_clusters(gitRepoURL=OWN_URL)], "warning url-overwritten", "gitRepoURL", "unmanaged"),
-        (
-            [
-                manifest("Tenant", "t", path("a")["spec"]),
-                manifest("Cluster", "c", {"gitRepoURL": URL, "tenantRef": {"name": "t"}}),
-            ],
-            "warning url-overwritten",
-            "gitRepoURL",
-            "unmanaged",
-        ),
+        ([manifest("Tenant", "t", {"gitRepoURL": URL})], "warning url-overwritten", "gitRepoURL", "unmanaged"),
         ([for_clusters(gitRepoURL=URL, **UNMANAGED)], "warning shared-repository", "gitRepoURL", "put {{ .Name }}"),
         (
             [for_clusters(gitRepoTemplate={"path": "a", "repoName": "{{ .Tenant.Name }}"})],

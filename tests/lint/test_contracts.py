@@ -141,9 +141,9 @@ def test_a_mistake_gives_one_finding_at_its_place(objects, verdict, pointed_at, 
 
 
 def test_lint_shows_the_warnings_that_the_api_gives():
-    unmanaged = {"gitRepoTemplate": {"repoType": "unmanaged"}, "enableCompilePipeline": False}
+    unmanaged = {"gitRepoTemplate": {"repoType": "unmanaged"}}
     rules = {finding.rule for finding, _ in check(PIPELINE, tenant(), cluster(unmanaged))}
-    assert rules == {"default-true", "pipeline", "overridden-empty"}
+    assert rules == {"default-true", "pipeline"}
 
 
 @pytest.mark.parametrize(

@@ -197,9 +197,14 @@ def test_a_new_objects_creation_time_is_now():
 
 
 def test_a_field_that_somebody_emptied_stays_empty():
-    library = [template("default", displayName="x", clusterTemplate={"gitRepoTemplate": {"path": "p"}})]
-    filled = fill_tenant(tenant(), library) | {"spec": {}}
-    assert fill_tenant(filled, library)["spec"] == {}
+    library = [template("default", displayName="x", gitRepoRevision="main")]
+    filled = fill_tenant(tenant(), library) | {"spec": {"gitRepoRevision": "main"}}
+    assert fill_tenant(filled, library)["spec"] == {"gitRepoRevision": "main"}
+
+
+def test_a_cluster_is_not_filled_from_another_tenant_than_its_own():
+    with pytest.raises(TemplateError, match="is t-acme, but the tenant t-bolt was given"):
+        fill_cluster(cluster(), manifest("Tenant", "t-bolt", {"clusterTemplate": {"displayName": "Bolt's"}}))
 
 
 def test_a_cluster_waits_while_its_tenant_does_but_not_for_a_template_that_has_done_its_work():
@@ -220,7 +225,7 @@ def test_unknown_fields_survive_and_merge():
 def test_a_record_from_a_newer_release_is_not_overwritten_and_a_garbled_one_is():
     library = [template("default", displayName="x")]
     with pytest.raises(TemplateError, match="newer"):
-        fill_tenant(manifest("Tenant", "t", annotations={names.SOURCES: '{"version": 2}'}), library)
+        fill_tenant(manifest("Tenant", "t", annotations={names.SOURCES: '{"version": 3}'}), library)
     filled = fill_tenant(manifest("Tenant", "t", annotations={names.SOURCES: "[oops"}), library)
     assert list(provenance.read(filled).sources) == [("spec", "displayName")]
 

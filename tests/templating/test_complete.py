@@ -5,35 +5,12 @@ import json
 import pytest
 
 from lieutenant_shim import TemplateError, fill_cluster
-from lieutenant_shim.model import names, paths, times
+from lieutenant_shim.model import names, paths
 from lieutenant_shim.templating import provenance
-from lieutenant_shim.templating.complete import Intent, Site, complete
-from lieutenant_shim.templating.library import Library
+from lieutenant_shim.templating.context import Site
+from tests.support.completing import TENANT, cluster, codes, run
 from tests.support.kube import manifest, template
 from tests.support.library import DEFAULT, facts, marked
-
-TENANT = manifest("Tenant", "t-acme", {"gitRepoURL": "ssh://git@example.com/a/b.git"})
-WAITS = Site(waits_for_templates=True, operator_may_follow=True)
-
-
-def cluster(named=None, **spec):
-    spec = {"tenantRef": {"name": "t-acme"}} | spec
-    return manifest("Cluster", "c-moss", spec, labels=named and {names.TEMPLATE_LABEL: named})
-
-
-def run(draft, *templates, previous=None, tenant=TENANT, site=WAITS, **intent):
-    """Also checks that no argument is changed, and that the result is left as it is by a second call."""
-    given = json.dumps([draft, previous, tenant, templates])
-    rest = tenant if draft["kind"] == "Cluster" else None, Library.of(templates), site, times.now()
-    done = complete(draft, previous, *rest, Intent(**intent))
-    assert json.dumps([draft, previous, tenant, templates]) == given
-    if done.state != "refused":
-        assert complete(done.manifest, None, *rest).manifest == done.manifest
-    return done
-
-
-def codes(done):
-    return [problem.code for problem in done.problems]
 
 
 def with_policy(policy):
@@ -48,7 +25,7 @@ def copied(stored, value):
 def test_the_operators_copy_follows_a_rollout():
     stored = copied(run(TENANT, with_policy("Delete")).manifest, "Delete")
     done = run(stored, with_policy("Retain"), previous=stored, follow="all")
-    assert [(paths.dotted(path), new) for path, _, new in done.changes] == [
+    assert [(paths.dotted(path), new) for path, _, new, _ in done.applied] == [
         ("spec.deletionPolicy", "Retain"),
         ("spec.gitRepoTemplate.deletionPolicy", "Retain"),
     ]
@@ -64,7 +41,7 @@ def test_it_also_follows_an_edit_that_only_the_record_shows(own):
 def test_a_copy_that_differs_is_an_override_until_it_is_reset():
     stored, inner = copied(run(TENANT, with_policy("Delete")).manifest, "Archive"), ("spec", "gitRepoTemplate")
     done = run(stored, with_policy("Retain"), previous=stored, follow="all")
-    assert done.overrides == [((*inner, "deletionPolicy"), "Archive", "Retain")]
+    assert done.overrides == [((*inner, "deletionPolicy"), "Archive", "Retain", "override")]
     assert "copy-differs" in codes(done)
     reset = run(stored, with_policy("Retain"), previous=stored, follow="all", reset=[(*inner, "deletionPolicy")])
     assert paths.get(reset.manifest, *inner) == {"deletionPolicy": "Retain"}
@@ -106,11 +83,12 @@ def test_a_move_and_its_undo_bring_the_fallback_back():
     assert paths.without_zeros(undone) == paths.without_zeros(stored)
 
 
-@pytest.mark.parametrize(("named", "expected"), [("old", {"a": "1"}), ("new", {"b": "2"})])
-def test_a_record_of_the_first_release_shows_a_move_by_its_layers(named, expected):
+def test_an_object_that_moved_under_a_record_without_names_shows_as_behind():
     record = {"version": 1, "layers": {"template/old": {"/spec/facts/a": provenance.digest("1")}}}
-    stored = marked(cluster(named, facts={"a": "1"}), sources=json.dumps(record))
-    assert run(stored, facts("old", a="edited"), facts("new", b="2")).manifest["spec"]["facts"] == expected
+    stored = marked(cluster("new", facts={"a": "1"}), sources=json.dumps(record))
+    done = run(stored, facts("old", a="edited"), facts("new", b="2"))
+    assert [(change.path[-1], change.kind) for change in done.pending] == [("a", "remove"), ("b", "add")]
+    assert names.annotation(done.manifest, names.SOURCES) == json.dumps(record)
 
 
 def test_a_map_that_went_whole_comes_back_unless_the_first_release_recorded_it():
