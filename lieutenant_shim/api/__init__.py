@@ -1,1 +1,1 @@
-"""The HTTP API. A handler parses the request, calls one function in `fleet`, and answers."""
+"""This package is the HTTP API. A handler parses the request, calls one function in `fleet`, and answers."""

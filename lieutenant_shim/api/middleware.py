@@ -1,4 +1,4 @@
-"""What happens around every request: a tidy path, admission, warnings, the log line and the metrics."""
+"""This middleware tidies each request's path, sends its warnings, and logs and counts it."""
 
 import json
 import logging

@@ -1,1 +1,1 @@
-"""What can be done to tenants and clusters, on either store and apart from HTTP."""
+"""This package holds what can be done to tenants and clusters, on either store and apart from HTTP."""

@@ -1,4 +1,4 @@
-"""Ids of tenants and clusters: making them, and checking those that callers give."""
+"""This module makes the ids of tenants and clusters, and checks those that callers give."""
 
 import secrets
 
@@ -29,7 +29,7 @@ def prefixed(kind: Kind, given: str) -> str:
 
 
 def candidates(kind: Kind, given: str) -> list[str]:
-    """What an id may stand for. The exact name comes first."""
+    """Return the names that an id may stand for, the exact one first."""
     return list(dict.fromkeys((given, prefixed(kind, given))))
 
 
@@ -40,7 +40,7 @@ def for_new(kind: Kind, given: str) -> str:
 
 
 def existing(given: str, what: str = "id") -> str:
-    """More lenient, since an object made with kubectl may have any name that Kubernetes takes."""
+    """Return an id if an object can have it. One made with kubectl may have any name that Kubernetes takes."""
     if not names.DNS_NAME.fullmatch(given):
         raise _bad(what, given)
     return given

@@ -1,4 +1,4 @@
-"""The list routes' answers: a selection applied to the entries of a listing."""
+"""This module applies a selection to the entries of a listing."""
 
 from collections.abc import Iterator
 from contextlib import suppress

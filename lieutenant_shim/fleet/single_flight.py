@@ -1,4 +1,4 @@
-"""Lets requests that wait together share one read of the store."""
+"""This module lets requests that wait together share one read of the store."""
 
 import threading
 from collections.abc import Callable
@@ -12,13 +12,13 @@ Key = TypeVarTuple("Key")
 
 
 class SingleFlight(Generic[T]):
-    """Not a cache: each caller gets the outcome of a read that began after it asked."""
+    """A SingleFlight is no cache: each caller gets the outcome of a read that began after it asked."""
 
     def __init__(self, read: Callable[[], T]) -> None:
         self._read = read
         self._joining, self._reading = threading.Lock(), threading.Lock()
         self._next: Future[T] | None = None
-        """The outcome of the read that has not begun yet."""
+        """This is the outcome of the read that has not begun yet."""
 
     def __call__(self) -> T:
         with self._joining:
@@ -40,7 +40,7 @@ class SingleFlight(Generic[T]):
 
 
 class SingleFlights(Generic[*Key, T]):
-    """One for each set of arguments, for as long as somebody waits for it."""
+    """SingleFlights keeps a SingleFlight for each set of arguments, for as long as somebody waits for it."""
 
     def __init__(self, read: Callable[[*Key], T]) -> None:
         self._read = read

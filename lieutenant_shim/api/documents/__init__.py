@@ -1,4 +1,4 @@
-"""The documents that we author: Steward's install manifests and the page that shows the API."""
+"""This package renders Steward's install manifests and the page that shows the API."""
 
 import jinja2
 
