@@ -374,6 +374,7 @@ paths:
       tags: [system]
       operationId: metrics
       summary: Metrics for Prometheus
+      description: A request with X-Forwarded-For gets a 403, so that an Ingress does not publish them.
       security: []
       responses:
         '200':

@@ -1,7 +1,4 @@
-"""deploy/ on a real API server: one of its own, because the installs hold cluster-wide objects.
-
-`python -m tests.test_deploy` writes deploy/crds again.
-"""
+"""The kustomize folders, on an API server of their own, because the installs hold cluster-wide objects."""
 
 import base64
 import json
@@ -14,7 +11,6 @@ import yaml
 from cryptography import x509
 
 from lieutenant_shim import errors
-from lieutenant_shim.model import crds
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 from lieutenant_shim.webhook import tls
@@ -28,12 +24,6 @@ DEPLOY = tools.ROOT / "deploy"
 RESTRICTED = {f"pod-security.kubernetes.io/{mode}": "restricted" for mode in ("enforce", "warn")}
 UNMANAGED = {"repoType": "unmanaged"}
 OBJECTS = ("/clusters/c-one", "/tenants/t-one")
-
-
-def generated_crds():
-    definitions = json.loads(json.dumps(crds.of_syn()))  # No shared parts, which YAML would write as aliases.
-    head = "# Generated from lieutenant_shim/model/syn.py by `python -m tests.test_deploy`.\n"
-    return head + yaml.safe_dump_all(definitions, sort_keys=False, width=110)
 
 
 @pytest.fixture(scope="module")
@@ -88,10 +78,6 @@ def assert_nothing_is_missing(api):
         return api.kube.requests_made("list", "tenants|clusters") == before
 
     eventually(lists_come_from_memory)
-
-
-def test_the_crds_are_those_of_the_models():
-    assert (DEPLOY / "crds/syn.tools.yaml").read_text() == generated_crds(), "run python -m tests.test_deploy"
 
 
 @pytest.mark.parametrize("name", ["lieutenant-shim", "lieutenant-shim-controller", "lieutenant-shim-webhook"])
@@ -268,7 +254,3 @@ def test_an_uninstall_leaves_the_fleet_however_often_it_runs_and_the_docs_remove
     assert kube.kubectl("get", "crd,mutatingwebhookconfigurations", "-oname").stdout == ""
     assert "guard" not in kube.kubectl("get", "validatingadmissionpolicies,validatingadmissionpolicybindings").stdout
     assert not kube.get("Namespace", "lieutenant", api_version="v1", namespace="")
-
-
-if __name__ == "__main__":
-    (DEPLOY / "crds/syn.tools.yaml").write_text(generated_crds())

@@ -6,6 +6,7 @@ resources:
   - crds.yaml
   - rbac.yaml
   - deployment.yaml
+  - service.yaml
   - ../policy
   - ../guard
 components:

@@ -1,4 +1,4 @@
-# Generated from lieutenant_shim/model/syn.py by `python -m tests.test_deploy`.
+# Generated from lieutenant_shim/model by `./dev generate`. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

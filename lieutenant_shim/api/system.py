@@ -40,6 +40,8 @@ class System:
         self.on_get_health(req, resp)
 
     def on_get_metrics(self, req: Request, resp: Response) -> None:
+        if req.get_header("X-Forwarded-For") is not None:  # An Ingress sets this, and Prometheus does not.
+            raise errors.Forbidden("the metrics are not served through a proxy: scrape the pods")
         resp.content_type, resp.data = prometheus_client.CONTENT_TYPE_LATEST, prometheus_client.generate_latest()
 
     def on_get_openapi(self, req: Request, resp: Response) -> None:

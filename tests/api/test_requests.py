@@ -171,6 +171,8 @@ def test_probes_and_metrics_need_no_token_and_name_no_object(api):
     metrics = api.get("/metrics", token=None).text
     assert 'lieutenant_shim_http_requests_total{method="GET",route="/clusters/{id}",status="200"}' in metrics
     assert "c-moss" not in metrics
+    for path in ("/metrics", "//metrics/", "/%6detrics"):
+        assert api.refusal("GET", path, headers={"X-Forwarded-For": "192.0.2.1"})[0] == 403
 
 
 def test_discovery_shows_what_is_set(embedded, tmp_path):

@@ -176,7 +176,8 @@ CASES = [
     ),
     Case("GET /tenants", None, "Tokens", (400, 401), caller="none"),
     Case("GET /tenants", None, "Tokens", (500, 401), caller="bogus"),
-    *(Case(f"GET {path}", caller="t-acme") for path in ("/tenants/t-acme", "/tenants/t-kit", "/clusters/c-moss")),
+    *(Case(f"GET {path}", caller="t-acme") for path in ("/tenants/t-acme", "/tenants/t-kit")),
+    Case("GET /clusters/c-moss", None, "Who sees an install URL", r"^answer\.installURL$", caller="t-acme"),
     *(Case(f"GET {path}", caller="c-moss") for path in ("/tenants/t-acme", "/clusters/c-moss", "/clusters/c-bare")),
     # Bootstrap.
     Case("GET /install/steward.json?token=wait", caller="none"),

@@ -140,11 +140,12 @@ def test_the_operator_lets_go_of_a_cluster_that_we_delete(api):
 
 def test_the_operators_copy_of_a_deletion_policy_follows_a_move_and_a_rollout(api):
     def policies():
-        return [api.kube.get("GitRepo", name)["spec"]["deletionPolicy"] for name in ("t-policy", "c-policy")]
+        return [api.kube.get("GitRepo", name)["spec"].get("deletionPolicy") for name in ("t-policy", "c-policy")]
 
     create(api, "policy", {"templates": ["sandbox", "unmanaged"]}, {})
     eventually(lambda: adopted(api.kube, "policy"))
-    assert policies() == ["Delete", "Delete"]
+    # The operator also fills a GitRepo from its cache of the owner, which for a moment lacks the copy.
+    eventually(lambda: policies() == ["Delete", "Delete"])
     api.ok("PATCH", "/tenants/t-policy", {"templates": ["production", "unmanaged"]})
     variables = {"KUBECONFIG": api.kube.plane.kubeconfig(), "NAMESPACE": api.kube.namespace}
     assert shim("rollout", "--tenant", "t-policy", "--apply", **variables).returncode == 0

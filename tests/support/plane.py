@@ -169,6 +169,7 @@ class ControlPlane:
             service_account_signing_key_file=folder / "accounts.pem",
             service_cluster_ip_range="10.0.0.0/24",
             endpoint_reconciler_type="none",
+            enable_aggregator_routing="true",  # So a call to a Service without pods fails at once, and dials nothing.
             disabled_metrics="" if self._realistic else ",".join(_UNREAD_METRICS),
             audit_log_maxsize=10_000,  # Megabytes, so that it is never rotated.
             **({} if self._realistic else audit),

@@ -1,0 +1,1678 @@
+# Generated from deploy/crds and deploy/controller by `./dev generate`. Do not edit.
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    labels:
+      lieutenant-shim.dev/keep: 'true'
+    name: clusters.syn.tools
+  spec:
+    group: syn.tools
+    names:
+      kind: Cluster
+      plural: clusters
+      singular: cluster
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .spec.displayName
+        name: Display Name
+        type: string
+      - jsonPath: .spec.tenantRef.name
+        name: Tenant
+        type: string
+      - jsonPath: .metadata.labels.lieutenant-shim\.dev/template
+        name: Template
+        type: string
+      - jsonPath: .status.bootstrapToken.tokenValid
+        name: Token Valid
+        type: boolean
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: A Kubernetes cluster in a tenant's fleet.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              properties:
+                creationPolicy:
+                  description: '`Adopt` takes over a repository that exists already.'
+                  enum:
+                  - Create
+                  - Adopt
+                  type: string
+                deletionPolicy:
+                  description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                  enum:
+                  - Delete
+                  - Retain
+                  - Archive
+                  type: string
+                displayName:
+                  type: string
+                enableCompilePipeline:
+                  description: Whether the tenant's pipeline compiles this cluster's catalog.
+                  type: boolean
+                facts:
+                  additionalProperties:
+                    type: string
+                  description: What Commodore selects configuration by, such as cloud, distribution and region.
+                  type: object
+                gitHostKeys:
+                  description: The Git server's lines for known_hosts.
+                  type: string
+                gitRepoTemplate:
+                  description: How the operator sets up the Git repository.
+                  properties:
+                    accessToken:
+                      description: Asks for a project access token.
+                      properties:
+                        secretRef:
+                          description: The Secret in which the operator keeps the token.
+                          type: string
+                      type: object
+                    apiSecretRef:
+                      description: The Secret with the Git server's address and API token.
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                      type: object
+                    ciVariables:
+                      description: Variables for the repository's CI.
+                      items:
+                        properties:
+                          gitlabOptions:
+                            properties:
+                              description:
+                                type: string
+                              masked:
+                                type: boolean
+                              protected:
+                                type: boolean
+                              raw:
+                                type: boolean
+                            type: object
+                          name:
+                            type: string
+                          value:
+                            type: string
+                          valueFrom:
+                            properties:
+                              secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    default: ''
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                required:
+                                - key
+                                type: object
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    creationPolicy:
+                      description: '`Adopt` takes over a repository that exists already.'
+                      enum:
+                      - Create
+                      - Adopt
+                      type: string
+                    deletionPolicy:
+                      description: What becomes of the repository when its owner is deleted.
+                      enum:
+                      - Delete
+                      - Retain
+                      - Archive
+                      type: string
+                    deployKeys:
+                      additionalProperties:
+                        properties:
+                          key:
+                            type: string
+                          type:
+                            type: string
+                          writeAccess:
+                            type: boolean
+                        type: object
+                      description: Public SSH keys that get access, by name.
+                      type: object
+                    displayName:
+                      type: string
+                    generatedDeployKeys:
+                      additionalProperties:
+                        properties:
+                          type:
+                            type: string
+                          writeAccess:
+                            type: boolean
+                        type: object
+                      description: SSH keys for the operator to generate, by name.
+                      type: object
+                    path:
+                      description: The group that holds the repository.
+                      type: string
+                    repoName:
+                      description: The repository's name within its group.
+                      type: string
+                    repoType:
+                      description: '`unmanaged` keeps the operator away from the repository.'
+                      enum:
+                      - auto
+                      - unmanaged
+                      type: string
+                    templateFiles:
+                      additionalProperties:
+                        type: string
+                      description: Files to commit, by path.
+                      type: object
+                  type: object
+                gitRepoURL:
+                  description: The catalog repository. The operator sets it for a managed one.
+                  type: string
+                globalGitRepoRevision:
+                  description: Overrides the tenant's globalGitRepoRevision.
+                  type: string
+                tenantGitRepoRevision:
+                  description: Overrides the tenant's gitRepoRevision.
+                  type: string
+                tenantRef:
+                  description: The tenant that the cluster belongs to.
+                  properties:
+                    name:
+                      default: ''
+                      type: string
+                  type: object
+                tokenLifeTime:
+                  description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                  type: string
+              type: object
+            status:
+              properties:
+                bootstrapToken:
+                  description: Lets one request fetch Steward's install manifests.
+                  properties:
+                    token:
+                      type: string
+                    tokenValid:
+                      type: boolean
+                    validUntil:
+                      format: date-time
+                      type: string
+                  type: object
+                compileMeta:
+                  description: What Commodore last compiled the catalog from.
+                  properties:
+                    commodoreBuildInfo:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    global:
+                      properties:
+                        gitSha:
+                          type: string
+                        path:
+                          type: string
+                        url:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    instances:
+                      additionalProperties:
+                        properties:
+                          component:
+                            type: string
+                          gitSha:
+                            type: string
+                          path:
+                            type: string
+                          url:
+                            type: string
+                          version:
+                            type: string
+                        type: object
+                      type: object
+                    lastCompile:
+                      format: date-time
+                      type: string
+                    packages:
+                      additionalProperties:
+                        properties:
+                          gitSha:
+                            type: string
+                          path:
+                            type: string
+                          url:
+                            type: string
+                          version:
+                            type: string
+                        type: object
+                      type: object
+                    tenant:
+                      properties:
+                        gitSha:
+                          type: string
+                        path:
+                          type: string
+                        url:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                  type: object
+                facts:
+                  additionalProperties:
+                    type: string
+                  description: What Steward reports, each value as JSON.
+                  type: object
+              type: object
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    labels:
+      lieutenant-shim.dev/keep: 'true'
+    name: resourcetemplateinstances.lieutenant-shim.dev
+  spec:
+    group: lieutenant-shim.dev
+    names:
+      kind: ResourceTemplateInstance
+      plural: resourcetemplateinstances
+      shortNames:
+      - rti
+      singular: resourcetemplateinstance
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .spec.template
+        name: Template
+        type: string
+      - jsonPath: .spec.owner.name
+        name: Owner
+        type: string
+      - jsonPath: .status.state
+        name: State
+        type: string
+      - jsonPath: .status.message
+        name: Message
+        type: string
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: The controller's record of one ResourceTemplate for one owner.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              properties:
+                owner:
+                  properties:
+                    kind:
+                      enum:
+                      - Tenant
+                      - Cluster
+                      - Fleet
+                      type: string
+                    name:
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                serviceAccountName:
+                  description: Who removes the objects if the template is no longer there to say.
+                  type: string
+                template:
+                  type: string
+              required:
+              - template
+              - owner
+              - serviceAccountName
+              type: object
+            status:
+              properties:
+                conditions:
+                  description: Ready, and Stalled while it has failed.
+                  items:
+                    properties:
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      reason:
+                        type: string
+                      status:
+                        enum:
+                        - 'True'
+                        - 'False'
+                        - Unknown
+                        type: string
+                      type:
+                        type: string
+                    required:
+                    - type
+                    - status
+                    - reason
+                    - message
+                    - lastTransitionTime
+                    type: object
+                  type: array
+                entries:
+                  items:
+                    properties:
+                      message:
+                        description: What it waits for, or why it failed or was skipped.
+                        type: string
+                      name:
+                        type: string
+                      state:
+                        enum:
+                        - Ready
+                        - Skipped
+                        - Waiting
+                        - Failed
+                        type: string
+                      warning:
+                        description: What the API server warned of when the entry last wrote.
+                        type: string
+                    required:
+                    - name
+                    - state
+                    type: object
+                  type: array
+                inventory:
+                  description: Every object that the instance may have made. Nothing else is ever deleted.
+                  items:
+                    properties:
+                      apiVersion:
+                        type: string
+                      applied:
+                        description: An opaque digest of the last apply. Absent until the object is known to have
+                          been made.
+                        type: string
+                      entry:
+                        type: string
+                      finished:
+                        description: An opaque digest of a Job that has run, so that it does not run again when
+                          its TTL has removed it.
+                        type: string
+                      kind:
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      outcome:
+                        description: How an object that may go for good was last seen. If this is absent, one that
+                          has gone counts as Ready.
+                        enum:
+                        - Ready
+                        - Waiting
+                        - Failed
+                        type: string
+                      patch:
+                        description: The object is somebody else's, and only the patched fields are taken back.
+                        type: boolean
+                      retain:
+                        type: boolean
+                      wave:
+                        description: Higher waves are removed first.
+                        type: integer
+                    required:
+                    - apiVersion
+                    - kind
+                    - name
+                    - entry
+                    - wave
+                    type: object
+                  type: array
+                message:
+                  type: string
+                state:
+                  enum:
+                  - Ready
+                  - Waiting
+                  - Failed
+                  - Removing
+                  - Suspended
+                  type: string
+                templateGeneration:
+                  description: The generation of the template that this status is about.
+                  type: integer
+              required:
+              - state
+              type: object
+          required:
+          - spec
+          - status
+          type: object
+      served: true
+      storage: true
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    labels:
+      lieutenant-shim.dev/keep: 'true'
+    name: resourcetemplates.lieutenant-shim.dev
+  spec:
+    group: lieutenant-shim.dev
+    names:
+      kind: ResourceTemplate
+      plural: resourcetemplates
+      singular: resourcetemplate
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .spec.owners.kind
+        name: Owners
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Valid")].status
+        name: Valid
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Ready")].status
+        name: Ready
+        type: string
+      - jsonPath: .status.instances
+        name: Instances
+        type: integer
+      - jsonPath: .status.waiting
+        name: Waiting
+        type: integer
+      - jsonPath: .status.failed
+        name: Failed
+        type: integer
+      - jsonPath: .status.conditions[?(@.type=="Ready")].message
+        name: Message
+        type: string
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: The objects that each of some tenants or clusters gets.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              properties:
+                owners:
+                  description: The tenants or clusters in this namespace that get the resources.
+                  properties:
+                    kind:
+                      description: Fleet is one owner that stands for all tenants and clusters.
+                      enum:
+                      - Tenant
+                      - Cluster
+                      - Fleet
+                      type: string
+                    names:
+                      description: Only the owners with these names.
+                      items:
+                        type: string
+                      type: array
+                    selector:
+                      description: Selects by labels. All that it says must hold.
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                    whenTenantGone:
+                      description: What becomes of a cluster's resources while its tenant does not exist. Remove
+                        is the default.
+                      enum:
+                      - Remove
+                      - Keep
+                      type: string
+                  required:
+                  - kind
+                  type: object
+                resources:
+                  items:
+                    properties:
+                      applyPolicy:
+                        description: |-
+                          Always, the default, repairs the object. IfNotPresent only makes it again. Once does neither.
+
+                          Patch sets these fields on an object that somebody else makes.
+                        enum:
+                        - Always
+                        - IfNotPresent
+                        - Once
+                        - Patch
+                        type: string
+                      deletionPolicy:
+                        description: Delete is the default, but a Namespace, a PersistentVolumeClaim and a CRD must
+                          say it.
+                        enum:
+                        - Delete
+                        - Retain
+                        type: string
+                      dependsOn:
+                        description: The entries that must be Ready or Skipped first, and that .Resources holds.
+                        items:
+                          type: string
+                        type: array
+                      forEach:
+                        description: A Go template that ends in `typed` and gives a list. Each item, .Each, gives
+                          one object.
+                        type: string
+                      ifExists:
+                        description: Adopt takes over an object that exists and belongs to no instance. Fail is
+                          the default.
+                        enum:
+                        - Fail
+                        - Adopt
+                        type: string
+                      ifImmutable:
+                        description: Recreate deletes the object and makes it again when it cannot be changed. Fail
+                          is the default.
+                        enum:
+                        - Fail
+                        - Recreate
+                        type: string
+                      name:
+                        description: What dependsOn and .Resources call this entry.
+                        maxLength: 63
+                        pattern: ^[A-Za-z][-A-Za-z0-9_]*$
+                        type: string
+                      object:
+                        description: The manifest to apply. Its strings are Go templates.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      readyWhen:
+                        description: A Go template that gives true once the object, .Self, is ready.
+                        type: string
+                      related:
+                        description: Objects to find. Alone, they are waited for; with `object`, each match gives
+                          one object.
+                        properties:
+                          apiVersion:
+                            type: string
+                          ifMissing:
+                            description: Wait, the default, keeps what was made from them. Skip removes it.
+                            enum:
+                            - Wait
+                            - Skip
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            description: Takes exactly one of template, reference and selector.
+                            properties:
+                              reference:
+                                description: Takes the text from the owner.
+                                properties:
+                                  path:
+                                    description: A dotted path into the owner's manifest, with \. for a dot in a
+                                      key.
+                                    minLength: 1
+                                    type: string
+                                  regex:
+                                    properties:
+                                      pattern:
+                                        description: RE2. A text that it does not match is an error.
+                                        type: string
+                                      replacement:
+                                        description: Replaces each match; ${1} is the first group.
+                                        type: string
+                                    required:
+                                    - pattern
+                                    - replacement
+                                    type: object
+                                required:
+                                - path
+                                type: object
+                              rewrite:
+                                description: Gives the copy its name or namespace. Takes exactly one of regex and
+                                  template.
+                                properties:
+                                  regex:
+                                    properties:
+                                      pattern:
+                                        description: RE2. A text that it does not match is an error.
+                                        type: string
+                                      replacement:
+                                        description: Replaces each match; ${1} is the first group.
+                                        type: string
+                                    required:
+                                    - pattern
+                                    - replacement
+                                    type: object
+                                  template:
+                                    description: A Go template in which .Value is the found name.
+                                    type: string
+                                type: object
+                              selector:
+                                description: Selects by labels. Its values are Go templates.
+                                properties:
+                                  matchExpressions:
+                                    items:
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                          type: string
+                                        values:
+                                          items:
+                                            type: string
+                                          type: array
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                type: object
+                              template:
+                                description: A Go template.
+                                type: string
+                            type: object
+                          namespace:
+                            description: Takes exactly one of template, reference and selector.
+                            properties:
+                              reference:
+                                description: Takes the text from the owner.
+                                properties:
+                                  path:
+                                    description: A dotted path into the owner's manifest, with \. for a dot in a
+                                      key.
+                                    minLength: 1
+                                    type: string
+                                  regex:
+                                    properties:
+                                      pattern:
+                                        description: RE2. A text that it does not match is an error.
+                                        type: string
+                                      replacement:
+                                        description: Replaces each match; ${1} is the first group.
+                                        type: string
+                                    required:
+                                    - pattern
+                                    - replacement
+                                    type: object
+                                required:
+                                - path
+                                type: object
+                              rewrite:
+                                description: Gives the copy its name or namespace. Takes exactly one of regex and
+                                  template.
+                                properties:
+                                  regex:
+                                    properties:
+                                      pattern:
+                                        description: RE2. A text that it does not match is an error.
+                                        type: string
+                                      replacement:
+                                        description: Replaces each match; ${1} is the first group.
+                                        type: string
+                                    required:
+                                    - pattern
+                                    - replacement
+                                    type: object
+                                  template:
+                                    description: A Go template in which .Value is the found name.
+                                    type: string
+                                type: object
+                              selector:
+                                description: Selects by labels. Its values are Go templates.
+                                properties:
+                                  matchExpressions:
+                                    items:
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                          type: string
+                                        values:
+                                          items:
+                                            type: string
+                                          type: array
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                type: object
+                              template:
+                                description: A Go template.
+                                type: string
+                            type: object
+                        required:
+                        - apiVersion
+                        - kind
+                        - name
+                        type: object
+                      when:
+                        description: A Go template that gives true or false. False skips the entry and removes its
+                          objects.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  maxItems: 200
+                  type: array
+                serviceAccountName:
+                  description: The account in this namespace that every lookup and write impersonates.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                  type: string
+                sortOrder:
+                  description: Groups of kinds, applied in this order. By default CRDs and Namespaces are first
+                    and webhooks last.
+                  items:
+                    properties:
+                      kinds:
+                        description: '`*` stands for all kinds that no group lists.'
+                        items:
+                          type: string
+                        type: array
+                    required:
+                    - kinds
+                    type: object
+                  type: array
+                suspend:
+                  description: Stops all writes to the objects. A template that is deleted meanwhile leaves them
+                    behind.
+                  type: boolean
+              required:
+              - owners
+              - serviceAccountName
+              - resources
+              type: object
+            status:
+              properties:
+                conditions:
+                  description: Valid and Ready, and Stalled while it is invalid or an instance has failed.
+                  items:
+                    properties:
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      reason:
+                        type: string
+                      status:
+                        enum:
+                        - 'True'
+                        - 'False'
+                        - Unknown
+                        type: string
+                      type:
+                        type: string
+                    required:
+                    - type
+                    - status
+                    - reason
+                    - message
+                    - lastTransitionTime
+                    type: object
+                  type: array
+                failed:
+                  type: integer
+                instances:
+                  type: integer
+                observedGeneration:
+                  type: integer
+                ready:
+                  type: integer
+                waiting:
+                  description: The instances that are neither ready nor failed.
+                  type: integer
+              type: object
+          required:
+          - spec
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    labels:
+      lieutenant-shim.dev/keep: 'true'
+    name: tenants.syn.tools
+  spec:
+    group: syn.tools
+    names:
+      kind: Tenant
+      plural: tenants
+      singular: tenant
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .spec.displayName
+        name: Display Name
+        type: string
+      - jsonPath: .metadata.labels.lieutenant-shim\.dev/template
+        name: Template
+        type: string
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: An owner of clusters.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              properties:
+                clusterTemplate:
+                  description: Fills the empty fields of the tenant's clusters. Its strings are Go templates.
+                  properties:
+                    creationPolicy:
+                      description: '`Adopt` takes over a repository that exists already.'
+                      enum:
+                      - Create
+                      - Adopt
+                      type: string
+                    deletionPolicy:
+                      description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                      enum:
+                      - Delete
+                      - Retain
+                      - Archive
+                      type: string
+                    displayName:
+                      type: string
+                    enableCompilePipeline:
+                      description: Whether the tenant's pipeline compiles this cluster's catalog.
+                      type: boolean
+                    facts:
+                      additionalProperties:
+                        type: string
+                      description: What Commodore selects configuration by, such as cloud, distribution and region.
+                      type: object
+                    gitHostKeys:
+                      description: The Git server's lines for known_hosts.
+                      type: string
+                    gitRepoTemplate:
+                      description: How the operator sets up the Git repository.
+                      properties:
+                        accessToken:
+                          description: Asks for a project access token.
+                          properties:
+                            secretRef:
+                              description: The Secret in which the operator keeps the token.
+                              type: string
+                          type: object
+                        apiSecretRef:
+                          description: The Secret with the Git server's address and API token.
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                          type: object
+                        ciVariables:
+                          description: Variables for the repository's CI.
+                          items:
+                            properties:
+                              gitlabOptions:
+                                properties:
+                                  description:
+                                    type: string
+                                  masked:
+                                    type: boolean
+                                  protected:
+                                    type: boolean
+                                  raw:
+                                    type: boolean
+                                type: object
+                              name:
+                                type: string
+                              value:
+                                type: string
+                              valueFrom:
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        default: ''
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - key
+                                    type: object
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          type: array
+                        creationPolicy:
+                          description: '`Adopt` takes over a repository that exists already.'
+                          enum:
+                          - Create
+                          - Adopt
+                          type: string
+                        deletionPolicy:
+                          description: What becomes of the repository when its owner is deleted.
+                          enum:
+                          - Delete
+                          - Retain
+                          - Archive
+                          type: string
+                        deployKeys:
+                          additionalProperties:
+                            properties:
+                              key:
+                                type: string
+                              type:
+                                type: string
+                              writeAccess:
+                                type: boolean
+                            type: object
+                          description: Public SSH keys that get access, by name.
+                          type: object
+                        displayName:
+                          type: string
+                        generatedDeployKeys:
+                          additionalProperties:
+                            properties:
+                              type:
+                                type: string
+                              writeAccess:
+                                type: boolean
+                            type: object
+                          description: SSH keys for the operator to generate, by name.
+                          type: object
+                        path:
+                          description: The group that holds the repository.
+                          type: string
+                        repoName:
+                          description: The repository's name within its group.
+                          type: string
+                        repoType:
+                          description: '`unmanaged` keeps the operator away from the repository.'
+                          enum:
+                          - auto
+                          - unmanaged
+                          type: string
+                        templateFiles:
+                          additionalProperties:
+                            type: string
+                          description: Files to commit, by path.
+                          type: object
+                      type: object
+                    gitRepoURL:
+                      description: The catalog repository. The operator sets it for a managed one.
+                      type: string
+                    globalGitRepoRevision:
+                      description: Overrides the tenant's globalGitRepoRevision.
+                      type: string
+                    tenantGitRepoRevision:
+                      description: Overrides the tenant's gitRepoRevision.
+                      type: string
+                    tenantRef:
+                      description: The tenant that the cluster belongs to.
+                      properties:
+                        name:
+                          default: ''
+                          type: string
+                      type: object
+                    tokenLifeTime:
+                      description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                      type: string
+                  type: object
+                compilePipeline:
+                  description: The CI pipeline in the tenant's repository that compiles its clusters' catalogs.
+                  properties:
+                    enabled:
+                      type: boolean
+                    pipelineFiles:
+                      additionalProperties:
+                        type: string
+                      type: object
+                  type: object
+                creationPolicy:
+                  description: '`Adopt` takes over a repository that exists already.'
+                  enum:
+                  - Create
+                  - Adopt
+                  type: string
+                deletionPolicy:
+                  description: What becomes of the repository when the tenant is deleted.
+                  enum:
+                  - Delete
+                  - Retain
+                  - Archive
+                  type: string
+                displayName:
+                  type: string
+                gitRepoRevision:
+                  type: string
+                gitRepoTemplate:
+                  description: How the operator sets up the Git repository.
+                  properties:
+                    accessToken:
+                      description: Asks for a project access token.
+                      properties:
+                        secretRef:
+                          description: The Secret in which the operator keeps the token.
+                          type: string
+                      type: object
+                    apiSecretRef:
+                      description: The Secret with the Git server's address and API token.
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                      type: object
+                    ciVariables:
+                      description: Variables for the repository's CI.
+                      items:
+                        properties:
+                          gitlabOptions:
+                            properties:
+                              description:
+                                type: string
+                              masked:
+                                type: boolean
+                              protected:
+                                type: boolean
+                              raw:
+                                type: boolean
+                            type: object
+                          name:
+                            type: string
+                          value:
+                            type: string
+                          valueFrom:
+                            properties:
+                              secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    default: ''
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                required:
+                                - key
+                                type: object
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    creationPolicy:
+                      description: '`Adopt` takes over a repository that exists already.'
+                      enum:
+                      - Create
+                      - Adopt
+                      type: string
+                    deletionPolicy:
+                      description: What becomes of the repository when its owner is deleted.
+                      enum:
+                      - Delete
+                      - Retain
+                      - Archive
+                      type: string
+                    deployKeys:
+                      additionalProperties:
+                        properties:
+                          key:
+                            type: string
+                          type:
+                            type: string
+                          writeAccess:
+                            type: boolean
+                        type: object
+                      description: Public SSH keys that get access, by name.
+                      type: object
+                    displayName:
+                      type: string
+                    generatedDeployKeys:
+                      additionalProperties:
+                        properties:
+                          type:
+                            type: string
+                          writeAccess:
+                            type: boolean
+                        type: object
+                      description: SSH keys for the operator to generate, by name.
+                      type: object
+                    path:
+                      description: The group that holds the repository.
+                      type: string
+                    repoName:
+                      description: The repository's name within its group.
+                      type: string
+                    repoType:
+                      description: '`unmanaged` keeps the operator away from the repository.'
+                      enum:
+                      - auto
+                      - unmanaged
+                      type: string
+                    templateFiles:
+                      additionalProperties:
+                        type: string
+                      description: Files to commit, by path.
+                      type: object
+                  type: object
+                gitRepoURL:
+                  description: The tenant's configuration repository. The operator sets it for a managed one.
+                  type: string
+                globalGitRepoRevision:
+                  type: string
+                globalGitRepoURL:
+                  description: The configuration repository that all tenants share.
+                  type: string
+              type: object
+            status:
+              properties:
+                compilePipeline:
+                  properties:
+                    clusters:
+                      items:
+                        type: string
+                      type: array
+                  type: object
+              type: object
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    labels:
+      lieutenant-shim.dev/keep: 'true'
+    name: tenanttemplates.syn.tools
+  spec:
+    group: syn.tools
+    names:
+      kind: TenantTemplate
+      plural: tenanttemplates
+      singular: tenanttemplate
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .metadata.annotations.lieutenant-shim\.dev/extends
+        name: Extends
+        type: string
+      - jsonPath: .metadata.annotations.lieutenant-shim\.dev/description
+        name: Description
+        type: string
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: Fills the empty fields of tenants, and of clusters that name it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              properties:
+                clusterTemplate:
+                  description: Fills the empty fields of the tenant's clusters. Its strings are Go templates.
+                  properties:
+                    creationPolicy:
+                      description: '`Adopt` takes over a repository that exists already.'
+                      enum:
+                      - Create
+                      - Adopt
+                      type: string
+                    deletionPolicy:
+                      description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                      enum:
+                      - Delete
+                      - Retain
+                      - Archive
+                      type: string
+                    displayName:
+                      type: string
+                    enableCompilePipeline:
+                      description: Whether the tenant's pipeline compiles this cluster's catalog.
+                      type: boolean
+                    facts:
+                      additionalProperties:
+                        type: string
+                      description: What Commodore selects configuration by, such as cloud, distribution and region.
+                      type: object
+                    gitHostKeys:
+                      description: The Git server's lines for known_hosts.
+                      type: string
+                    gitRepoTemplate:
+                      description: How the operator sets up the Git repository.
+                      properties:
+                        accessToken:
+                          description: Asks for a project access token.
+                          properties:
+                            secretRef:
+                              description: The Secret in which the operator keeps the token.
+                              type: string
+                          type: object
+                        apiSecretRef:
+                          description: The Secret with the Git server's address and API token.
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                          type: object
+                        ciVariables:
+                          description: Variables for the repository's CI.
+                          items:
+                            properties:
+                              gitlabOptions:
+                                properties:
+                                  description:
+                                    type: string
+                                  masked:
+                                    type: boolean
+                                  protected:
+                                    type: boolean
+                                  raw:
+                                    type: boolean
+                                type: object
+                              name:
+                                type: string
+                              value:
+                                type: string
+                              valueFrom:
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        default: ''
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - key
+                                    type: object
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          type: array
+                        creationPolicy:
+                          description: '`Adopt` takes over a repository that exists already.'
+                          enum:
+                          - Create
+                          - Adopt
+                          type: string
+                        deletionPolicy:
+                          description: What becomes of the repository when its owner is deleted.
+                          enum:
+                          - Delete
+                          - Retain
+                          - Archive
+                          type: string
+                        deployKeys:
+                          additionalProperties:
+                            properties:
+                              key:
+                                type: string
+                              type:
+                                type: string
+                              writeAccess:
+                                type: boolean
+                            type: object
+                          description: Public SSH keys that get access, by name.
+                          type: object
+                        displayName:
+                          type: string
+                        generatedDeployKeys:
+                          additionalProperties:
+                            properties:
+                              type:
+                                type: string
+                              writeAccess:
+                                type: boolean
+                            type: object
+                          description: SSH keys for the operator to generate, by name.
+                          type: object
+                        path:
+                          description: The group that holds the repository.
+                          type: string
+                        repoName:
+                          description: The repository's name within its group.
+                          type: string
+                        repoType:
+                          description: '`unmanaged` keeps the operator away from the repository.'
+                          enum:
+                          - auto
+                          - unmanaged
+                          type: string
+                        templateFiles:
+                          additionalProperties:
+                            type: string
+                          description: Files to commit, by path.
+                          type: object
+                      type: object
+                    gitRepoURL:
+                      description: The catalog repository. The operator sets it for a managed one.
+                      type: string
+                    globalGitRepoRevision:
+                      description: Overrides the tenant's globalGitRepoRevision.
+                      type: string
+                    tenantGitRepoRevision:
+                      description: Overrides the tenant's gitRepoRevision.
+                      type: string
+                    tenantRef:
+                      description: The tenant that the cluster belongs to.
+                      properties:
+                        name:
+                          default: ''
+                          type: string
+                      type: object
+                    tokenLifeTime:
+                      description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                      type: string
+                  type: object
+                compilePipeline:
+                  description: The CI pipeline in the tenant's repository that compiles its clusters' catalogs.
+                  properties:
+                    enabled:
+                      type: boolean
+                    pipelineFiles:
+                      additionalProperties:
+                        type: string
+                      type: object
+                  type: object
+                creationPolicy:
+                  description: '`Adopt` takes over a repository that exists already.'
+                  enum:
+                  - Create
+                  - Adopt
+                  type: string
+                deletionPolicy:
+                  description: What becomes of the repository when the tenant is deleted.
+                  enum:
+                  - Delete
+                  - Retain
+                  - Archive
+                  type: string
+                displayName:
+                  type: string
+                gitRepoRevision:
+                  type: string
+                gitRepoTemplate:
+                  description: How the operator sets up the Git repository.
+                  properties:
+                    accessToken:
+                      description: Asks for a project access token.
+                      properties:
+                        secretRef:
+                          description: The Secret in which the operator keeps the token.
+                          type: string
+                      type: object
+                    apiSecretRef:
+                      description: The Secret with the Git server's address and API token.
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                      type: object
+                    ciVariables:
+                      description: Variables for the repository's CI.
+                      items:
+                        properties:
+                          gitlabOptions:
+                            properties:
+                              description:
+                                type: string
+                              masked:
+                                type: boolean
+                              protected:
+                                type: boolean
+                              raw:
+                                type: boolean
+                            type: object
+                          name:
+                            type: string
+                          value:
+                            type: string
+                          valueFrom:
+                            properties:
+                              secretKeyRef:
+                                properties:
+                                  key:
+                                    type: string
+                                  name:
+                                    default: ''
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                required:
+                                - key
+                                type: object
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    creationPolicy:
+                      description: '`Adopt` takes over a repository that exists already.'
+                      enum:
+                      - Create
+                      - Adopt
+                      type: string
+                    deletionPolicy:
+                      description: What becomes of the repository when its owner is deleted.
+                      enum:
+                      - Delete
+                      - Retain
+                      - Archive
+                      type: string
+                    deployKeys:
+                      additionalProperties:
+                        properties:
+                          key:
+                            type: string
+                          type:
+                            type: string
+                          writeAccess:
+                            type: boolean
+                        type: object
+                      description: Public SSH keys that get access, by name.
+                      type: object
+                    displayName:
+                      type: string
+                    generatedDeployKeys:
+                      additionalProperties:
+                        properties:
+                          type:
+                            type: string
+                          writeAccess:
+                            type: boolean
+                        type: object
+                      description: SSH keys for the operator to generate, by name.
+                      type: object
+                    path:
+                      description: The group that holds the repository.
+                      type: string
+                    repoName:
+                      description: The repository's name within its group.
+                      type: string
+                    repoType:
+                      description: '`unmanaged` keeps the operator away from the repository.'
+                      enum:
+                      - auto
+                      - unmanaged
+                      type: string
+                    templateFiles:
+                      additionalProperties:
+                        type: string
+                      description: Files to commit, by path.
+                      type: object
+                  type: object
+                gitRepoURL:
+                  description: The tenant's configuration repository. The operator sets it for a managed one.
+                  type: string
+                globalGitRepoRevision:
+                  type: string
+                globalGitRepoURL:
+                  description: The configuration repository that all tenants share.
+                  type: string
+              type: object
+          type: object
+      served: true
+      storage: true
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    finalizers:
+    - lieutenant-shim.dev/keep
+    labels:
+      lieutenant-shim.dev/keep: 'true'
+    name: lieutenant-shim-guard
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      objectSelector:
+        matchLabels:
+          lieutenant-shim.dev/keep: 'true'
+      resourceRules:
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        operations:
+        - DELETE
+        resources:
+        - namespaces
+      - apiGroups:
+        - apiextensions.k8s.io
+        apiVersions:
+        - '*'
+        operations:
+        - DELETE
+        resources:
+        - customresourcedefinitions
+    validations:
+    - expression: 'false'
+      message: this would delete the tenants, clusters or templates in it; if you mean that, first remove its label
+        lieutenant-shim.dev/keep
+      reason: Forbidden
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    finalizers:
+    - lieutenant-shim.dev/keep
+    labels:
+      lieutenant-shim.dev/keep: 'true'
+    name: lieutenant-shim-guard
+  spec:
+    policyName: lieutenant-shim-guard
+    validationActions:
+    - Deny

@@ -1,0 +1,3 @@
+syn:
+  # Also define Tenant, Cluster and TenantTemplate. Leave this off where the Lieutenant Operator defines them.
+  enabled: false
