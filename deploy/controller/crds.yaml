@@ -35,6 +35,9 @@ spec:
     - name: Failed
       type: integer
       jsonPath: .status.failed
+    - name: Leftovers
+      type: integer
+      jsonPath: .status.leftovers
     - name: Message
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -43,7 +46,7 @@ spec:
       jsonPath: .metadata.creationTimestamp
     schema:
       openAPIV3Schema:
-        description: The objects that each of some tenants or clusters gets.
+        description: A ResourceTemplate gives each of some tenants or clusters its own objects.
         required:
         - spec
         type: object
@@ -62,7 +65,7 @@ spec:
             type: object
             properties:
               owners:
-                description: The tenants or clusters in this namespace that get the resources.
+                description: These tenants or clusters in the namespace get the resources.
                 required:
                 - kind
                 type: object
@@ -75,7 +78,7 @@ spec:
                     - Fleet
                     type: string
                   selector:
-                    description: Selects by labels. All that it says must hold.
+                    description: A selector selects by labels. All that it says must hold.
                     type: object
                     properties:
                       matchLabels:
@@ -109,8 +112,8 @@ spec:
                     items:
                       type: string
                   whenTenantGone:
-                    description: What becomes of a cluster's resources while its tenant does not exist. Remove is
-                      the default.
+                    description: Remove, the default, prunes a cluster's resources while its tenant does not exist.
+                      Keep goes on.
                     enum:
                     - Remove
                     - Keep
@@ -157,7 +160,7 @@ spec:
                         type: string
                     when:
                       type: string
-                      description: A Go template that gives true or false. False skips the entry and removes its
+                      description: A Go template that gives true or false. False skips the entry and prunes its
                         objects.
                     forEach:
                       type: string
@@ -197,11 +200,14 @@ spec:
                       - Delete
                       - Retain
                       type: string
-                      description: Delete is the default, but a Namespace, a PersistentVolumeClaim and a CRD must
-                        say it.
+                      description: 'Delete is the default, except for an adopted object. A Namespace, a claim and
+                        a CRD must state it.
+
+
+                        What holds data or a credential is deleted only with its owner, or by the annotation lieutenant-shim.dev/prune.'
                     related:
-                      description: Objects to find. Alone, they are waited for; with `object`, each match gives
-                        one object.
+                      description: Related objects are looked up. Alone, they are waited for; with `object`, each
+                        match gives one object.
                       required:
                       - apiVersion
                       - kind
@@ -213,14 +219,15 @@ spec:
                         kind:
                           type: string
                         namespace:
-                          description: Takes exactly one of template, reference and selector.
+                          description: A locator finds a name or a namespace by exactly one of template, reference
+                            and selector.
                           type: object
                           properties:
                             template:
                               type: string
                               description: A Go template.
                             reference:
-                              description: Takes the text from the owner.
+                              description: A reference takes the text from the owner.
                               required: &id004
                               - path
                               type: object
@@ -265,8 +272,8 @@ spec:
                                         items:
                                           type: string
                             rewrite:
-                              description: Gives the copy its name or namespace. Takes exactly one of regex and
-                                template.
+                              description: A rewrite gives the copy its name or namespace. It takes exactly one
+                                of regex and template.
                               type: object
                               properties:
                                 regex:
@@ -283,14 +290,15 @@ spec:
                                   type: string
                                   description: A Go template in which .Value is the found name.
                         name:
-                          description: Takes exactly one of template, reference and selector.
+                          description: A locator finds a name or a namespace by exactly one of template, reference
+                            and selector.
                           type: object
                           properties:
                             template:
                               type: string
                               description: A Go template.
                             reference:
-                              description: Takes the text from the owner.
+                              description: A reference takes the text from the owner.
                               required: *id004
                               type: object
                               properties:
@@ -332,8 +340,8 @@ spec:
                                         items:
                                           type: string
                             rewrite:
-                              description: Gives the copy its name or namespace. Takes exactly one of regex and
-                                template.
+                              description: A rewrite gives the copy its name or namespace. It takes exactly one
+                                of regex and template.
                               type: object
                               properties:
                                 regex:
@@ -350,7 +358,7 @@ spec:
                                   type: string
                                   description: A Go template in which .Value is the found name.
                         ifMissing:
-                          description: Wait, the default, keeps what was made from them. Skip removes it.
+                          description: Wait, the default, keeps what was made from them. Skip prunes it.
                           enum:
                           - Wait
                           - Skip
@@ -402,6 +410,9 @@ spec:
                 type: integer
               failed:
                 type: integer
+              leftovers:
+                description: This many objects are no longer wanted, and stay because they hold data or a credential.
+                type: integer
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -438,7 +449,7 @@ spec:
       jsonPath: .metadata.creationTimestamp
     schema:
       openAPIV3Schema:
-        description: The controller's record of one ResourceTemplate for one owner.
+        description: An instance is the controller's record of one ResourceTemplate for one owner.
         required:
         - spec
         - status
@@ -473,6 +484,10 @@ spec:
                     type: string
                   name:
                     type: string
+                  uid:
+                    description: The instance belongs to the owner with this UID. Without one, it belongs to today's
+                      owner.
+                    type: string
               serviceAccountName:
                 description: Who removes the objects if the template is no longer there to say.
                 type: string
@@ -487,6 +502,7 @@ spec:
                 - Waiting
                 - Failed
                 - Removing
+                - Leftover
                 - Suspended
                 type: string
               message:
@@ -592,3 +608,26 @@ spec:
                       description: An opaque digest of a Job that has run, so that it does not run again when its
                         TTL has removed it.
                       type: string
+                    uid:
+                      description: The object had this UID when it was last seen.
+                      type: string
+                    leftover:
+                      description: The object is no longer wanted, and stays because it holds data or a credential.
+                      type: boolean
+                    prune:
+                      description: A person has asked for this leftover to be deleted.
+                      type: boolean
+                    holdsRetained:
+                      description: A retained object was left in this Namespace or under this CRD, which therefore
+                        stays too.
+                      type: boolean
+              takesOverFrom:
+                description: These templates have objects that this instance wants. They remove nothing until it
+                  is ready.
+                type: array
+                items:
+                  type: string
+              revoked:
+                format: date-time
+                type: string
+                description: A credential was last deleted at this time.

@@ -44,7 +44,7 @@ class Cache:
 
         self._owners = {name: informer(kind, Owner.of, validate=limits.problems) for name, kind in OWNER_KINDS.items()}
         self.templates: Informer[Template] = informer(resources.TEMPLATE, self._template_of)
-        self.instances = informer(resources.INSTANCE, Summary.of)
+        self.instances = informer(resources.INSTANCE, Summary.of, group_of=lambda each: " ".join(each.key[1:]))
         self._library = informer(names.TENANT_TEMPLATE, lambda each: (each, READS_STATUS in orjson.dumps(each)))
         self._fleet = Owner.of({"kind": fleet.KIND, "metadata": {"name": namespace}})
 
@@ -98,6 +98,10 @@ class Cache:
 
     def summary(self, key: InstanceKey) -> Summary | None:
         return self.instances.get(Key(self.namespace, key.name))
+
+    def instances_of(self, kind: str, name: str) -> list[Summary]:
+        """Return the instances that any template has for an owner of this kind and name."""
+        return self.instances.items(f"{kind} {name}")
 
     def inputs(self, key: InstanceKey) -> Inputs:
         owner = self._cached(key.kind, key.owner)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import orjson
 
-from lieutenant_shim.kube import memory
 from lieutenant_shim.model import Manifest, limits, names
+from lieutenant_shim.model.resources import OwnerId
 from lieutenant_shim.provisioning import walk
 from lieutenant_shim.provisioning.reading import REPORTED
 
@@ -21,6 +21,7 @@ class Owner(NamedTuple):
 
     kind: str
     name: str
+    id: OwnerId
     labels: dict[str, str]
     tenant: str
     version: str
@@ -38,11 +39,13 @@ class Owner(NamedTuple):
     def of(cls, manifest: Manifest, keep: Collection[str] = ()) -> "Owner":
         metadata, status = dict(manifest["metadata"]), manifest.get("status") or {}
         version = metadata.pop("resourceVersion", "")
+        metadata.pop("managedFields", None)
         body = orjson.dumps(manifest | {"metadata": metadata, "status": None}, option=orjson.OPT_SORT_KEYS)
         kept = {key: value for key, value in status.items() if key in keep or key not in REPORTED}
         return cls(
             sys.intern(manifest["kind"]),
             names.name_of(manifest),
+            OwnerId.of(manifest),
             _shared(tuple(walk.owner_labels(manifest).items())),
             sys.intern(walk.tenant_of(manifest)),
             version,
@@ -55,7 +58,6 @@ class Owner(NamedTuple):
 
     def decode(self) -> Manifest:
         body = zlib.decompress(self.body)
-        memory.claim(memory.cost(body))
         manifest: Manifest = orjson.loads(body)
         manifest["metadata"]["resourceVersion"] = self.version
         del manifest["status"]

@@ -42,13 +42,12 @@ class Events:
         self._standing: dict[Hashable, _Event] = {}
 
     def record(self, job: Hashable, about: Manifest, reason: str, message: str) -> None:
-        """It stands until the job tells another or is cleared. "Updated" is news, and so is told just once."""
+        """Record an Event that stands until the job records another or is cleared."""
         event, last = _Event.of(about, reason, message), self._standing.get(job)
         if last and last.name and (last.about, last.message) == (event.about, event.message):
             return
         self._write(event)
-        if reason != "Updated":
-            self._standing[job] = event
+        self._standing[job] = event
 
     def record_once(self, about: Manifest, reason: str, message: str) -> None:
         self._write(_Event.of(about, reason, message))

@@ -8,7 +8,7 @@ import traceback
 from functools import partial
 from typing import Any
 
-from prometheus_client import Counter, Gauge
+from prometheus_client import REGISTRY, Counter, Gauge
 
 from lieutenant_shim import errors
 from lieutenant_shim.controller import events
@@ -17,10 +17,10 @@ from lieutenant_shim.controller.lease import LeaderClient, Lease
 from lieutenant_shim.controller.owners import Owners
 from lieutenant_shim.controller.queue import WorkQueue
 from lieutenant_shim.controller.resources.instances import Instances
+from lieutenant_shim.controller.resources.metrics import InstanceMetrics
 from lieutenant_shim.controller.resources.template_status import Templates
 from lieutenant_shim.controller.resources.watches import Watches
 from lieutenant_shim.controller.triggers import Job, ObjectKey, Triggers
-from lieutenant_shim.kube import memory
 from lieutenant_shim.model import names, resources
 from lieutenant_shim.model.resources import InstanceKey
 from lieutenant_shim.provisioning import fleet
@@ -64,7 +64,8 @@ class Controller:
         self._events = events.Events(writer, namespace)
         self._owners = Owners(KubernetesStore(backend, writer), self._cache, self._events, settings)
         self._templates = Templates(writer, self._cache)
-        self._instances = Instances(writer, self._cache, self._watches, self._events, self._owners)
+        self._instances = Instances(writer, self._cache, self._watches, self._events, self._owners, self._queue.add)
+        REGISTRY.register(InstanceMetrics(self._cache, lambda: self._lease.held))
         BACKLOG.set_function(lambda: self._queue.backlog() + self._statuses.backlog())
         LEADING.set_function(lambda: self._lease.held)
         for kind in (*OWNER_KINDS, resources.TEMPLATE.kind, resources.INSTANCE.kind, _RENEW_EVENTS.kind):
@@ -113,8 +114,7 @@ class Controller:
 
     def _do(self, job: Job, queue: WorkQueue[Job]) -> None:
         try:
-            with memory.share():
-                result = "done" if self._reconcile(job) else "retry"
+            result = "done" if self._reconcile(job) else "retry"
         except errors.ShimError as error:
             result = "error"
             log.warning("cannot reconcile", extra={"object": " ".join(job), "reason": str(error)})

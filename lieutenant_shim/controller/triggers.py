@@ -67,6 +67,11 @@ class Triggers:
         assert summary
         if not (old and new and old._replace(version=new.version) == new):
             yield template_job(summary.key.template)
+            # The owner's other instances may wait for this one to let go, to take over, or to be gone.
+            for other in self._cache.instances_of(summary.key.kind, summary.key.owner):
+                waits = other.state == "Removing" or other.takes_over_from or (not new and other.state == "Waiting")
+                if waits and other.key != summary.key:
+                    yield other.key
         # The watches know the echo of an instance's own write, and wake it for anything else.
         change = Version(new.version, {}) if new else None
         if not self._watches.hear(instances.identity(self._cache.namespace, summary.key), change):
@@ -76,7 +81,10 @@ class Triggers:
         owner = new or old
         assert owner
         yield ObjectKey(kind, owner.name)  # Even after a report, which may have come between a read and a write.
-        may_fill = self._may_fill(old, new)
+        may_fill, replaced = self._may_fill(old, new), not (old and new and old.id == new.id)
+        for summary in self._cache.instances_of(kind, owner.name):  # Also those that no template wants any more.
+            if replaced or (may_fill and not summary.started):
+                yield summary.key
         for template in self._cache.templates.items():
             if template.owner_kind == fleet.KIND and _shows(template, old, new):
                 yield InstanceKey(template.name, fleet.KIND, self._cache.namespace)
@@ -84,7 +92,7 @@ class Triggers:
                 key = template.key(owner)
                 before, after = (template.selects(each) for each in (old, new))
                 moved = old and new and old.tenant != new.tenant
-                if before != after or not new or (after and moved):
+                if before != after or not new or (after and (moved or replaced)):
                     yield from (key, template_job(template.name))
                 elif after and (_shows(template, old, new) or (may_fill and self._awaits_owner(key))):
                     yield key

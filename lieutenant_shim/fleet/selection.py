@@ -10,8 +10,9 @@ from typing import NamedTuple, Protocol
 import orjson
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import ids, labels
+from lieutenant_shim.fleet import ids
 from lieutenant_shim.model import Manifest, names, paths
+from lieutenant_shim.model import selectors as label_selectors
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating.library import Library, named_by
@@ -57,7 +58,7 @@ class Selection:
     clusters: frozenset[str] = frozenset()
     templates: frozenset[str] = frozenset()
     facts: tuple[tuple[str, str], ...] = ()
-    requirements: tuple[labels.Requirement, ...] = ()
+    requirements: tuple[label_selectors.Requirement, ...] = ()
 
     def __bool__(self) -> bool:
         """Say whether the selection narrows anything."""
@@ -81,7 +82,7 @@ def parse(
         _names(clusters, "cluster"),
         _names(templates, "template"),
         tuple(map(_fact, facts)),
-        tuple(requirement for selector in selectors for requirement in labels.parse(selector)),
+        tuple(requirement for selector in selectors for requirement in _requirements(selector)),
     )
 
 
@@ -133,7 +134,7 @@ class Matcher:
         if chosen.facts and not all(hash(fact) in traits.facts for fact in chosen.facts):
             return False
         own_labels = orjson.loads(traits.labels) if chosen.requirements else {}
-        return all(requirement.holds(own_labels) for requirement in chosen.requirements)
+        return label_selectors.all_hold(chosen.requirements, own_labels)
 
     def uses(self, traits: Traits) -> frozenset[str]:
         """Return the templates that an object and its tenant name, `default`, and the parents of all these."""
@@ -187,6 +188,13 @@ def _names(given: Iterable[str], what: str) -> frozenset[str]:
     if "" in found or any(len(name) > 253 for name in found):
         raise errors.BadRequest(f"the name of a {what} has 1 to 253 characters")
     return found
+
+
+def _requirements(selector: str) -> list[label_selectors.Requirement]:
+    try:
+        return label_selectors.parse(selector)
+    except ValueError as error:
+        raise errors.BadRequest(str(error)) from None
 
 
 def _fact(text: str) -> tuple[str, str]:

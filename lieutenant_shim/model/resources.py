@@ -1,4 +1,4 @@
-"""ResourceTemplate and ResourceTemplateInstance. The docstrings become the CRDs' descriptions.
+"""These models describe ResourceTemplates and their instances. The docstrings become the CRDs' descriptions.
 
 The fields, the labels and the way that names are derived here are all stored, so they never change.
 """
@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from lieutenant_shim.model import Manifest, crds, names
+from lieutenant_shim.model import Manifest, crds, names, paths
 from lieutenant_shim.model.meta import Model, Resource, Time
 
 TEMPLATE = names.Kind("lieutenant-shim.dev/v1alpha1", "ResourceTemplate", "resourcetemplates")
@@ -19,15 +19,17 @@ TEMPLATE_LABEL = "lieutenant-shim.dev/resource-template"
 OWNER_LABEL = "lieutenant-shim.dev/owner"
 LINEAGE = "lieutenant-shim.dev/lineage"
 MADE_BY = "lieutenant-shim.dev/made-by"
+OWNER_UID = "lieutenant-shim.dev/owner-uid"
+ADOPTED = "lieutenant-shim.dev/adopted"
 FINALIZER = "lieutenant-shim.dev/teardown"
 
 OwnerKind = Literal["Tenant", "Cluster", "Fleet"]
 EntryState = Literal["Ready", "Skipped", "Waiting", "Failed"]
-InstanceState = Literal["Ready", "Waiting", "Failed", "Removing", "Suspended"]
+InstanceState = Literal["Ready", "Waiting", "Failed", "Removing", "Leftover", "Suspended"]
 
 
 class InstanceKey(NamedTuple):
-    """One template for one owner."""
+    """An instance is known by its template and by its owner's kind and name."""
 
     template: str
     kind: str
@@ -35,13 +37,33 @@ class InstanceKey(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Unambiguous, because a template's name has no dots."""
+        """Return the instance's name, which is unambiguous because a template's name has no dots."""
         whole = f"{self.template}.{self.kind.lower()}.{self.owner}"
         return whole if len(whole) <= 253 else f"{whole[:220].rstrip('.-')}-{_digest(whole)}"
 
     def label(self, namespace: str) -> str:
-        """What marks the instance's objects. It holds no UID, so an instance that returns knows them."""
+        """Return the label of the instance's objects. It holds no UID, so an instance that returns knows them."""
         return _digest(f"{namespace}/{self.name}")
+
+
+class OwnerId(NamedTuple):
+    """This tells a tenant or cluster from an earlier one with the same name. The Fleet's is empty."""
+
+    uid: str = ""
+    created: str = ""
+    takes_over: bool = False
+    """A person has said that what the earlier owners had is this one's."""
+
+    @classmethod
+    def of(cls, owner: Manifest) -> "OwnerId":
+        metadata, takes_over = owner["metadata"], names.annotation(owner, names.TAKE_OVER) == "true"
+        return cls(metadata.get("uid", ""), metadata.get("creationTimestamp", ""), takes_over)
+
+    def had_made(self, live: Manifest) -> bool:
+        """Return whether an object that a template made for an owner of this name was made for this very one."""
+        if uid := names.annotation(live, OWNER_UID):
+            return uid == self.uid
+        return (paths.get(live, "metadata", "creationTimestamp") or "") >= self.created
 
 
 def _digest(text: str) -> str:
@@ -55,14 +77,14 @@ class Requirement(Model):
 
 
 class Selector(Model):
-    """Selects by labels. All that it says must hold."""
+    """A selector selects by labels. All that it says must hold."""
 
     matchLabels: dict[str, str] = {}
     matchExpressions: list[Requirement] = []
 
 
 class Owners(Model):
-    """The tenants or clusters in this namespace that get the resources."""
+    """These tenants or clusters in the namespace get the resources."""
 
     kind: OwnerKind
     """Fleet is one owner that stands for all tenants and clusters."""
@@ -70,7 +92,7 @@ class Owners(Model):
     names: list[str] | None = None
     """Only the owners with these names."""
     whenTenantGone: Literal["Remove", "Keep"] = "Remove"
-    """What becomes of a cluster's resources while its tenant does not exist. Remove is the default."""
+    """Remove, the default, prunes a cluster's resources while its tenant does not exist. Keep goes on."""
 
 
 class Regex(Model):
@@ -81,7 +103,7 @@ class Regex(Model):
 
 
 class Reference(Model):
-    """Takes the text from the owner."""
+    """A reference takes the text from the owner."""
 
     path: str = Field(min_length=1)
     r"""A dotted path into the owner's manifest, with \. for a dot in a key."""
@@ -89,7 +111,7 @@ class Reference(Model):
 
 
 class Rewrite(Model):
-    """Gives the copy its name or namespace. Takes exactly one of regex and template."""
+    """A rewrite gives the copy its name or namespace. It takes exactly one of regex and template."""
 
     regex: Regex | None = None
     template: str | None = None
@@ -97,7 +119,7 @@ class Rewrite(Model):
 
 
 class Locator(Model):
-    """Takes exactly one of template, reference and selector."""
+    """A locator finds a name or a namespace by exactly one of template, reference and selector."""
 
     template: str | None = None
     """A Go template."""
@@ -108,14 +130,14 @@ class Locator(Model):
 
 
 class Related(Model):
-    """Objects to find. Alone, they are waited for; with `object`, each match gives one object."""
+    """Related objects are looked up. Alone, they are waited for; with `object`, each match gives one object."""
 
     apiVersion: str
     kind: str
     namespace: Locator | None = None
     name: Locator
     ifMissing: Literal["Wait", "Skip"] = "Wait"
-    """Wait, the default, keeps what was made from them. Skip removes it."""
+    """Wait, the default, keeps what was made from them. Skip prunes it."""
 
 
 class Entry(Model):
@@ -124,7 +146,7 @@ class Entry(Model):
     dependsOn: list[str] = []
     """The entries that must be Ready or Skipped first, and that .Resources holds."""
     when: str | None = None
-    """A Go template that gives true or false. False skips the entry and removes its objects."""
+    """A Go template that gives true or false. False skips the entry and prunes its objects."""
     forEach: str | None = None
     """A Go template that ends in `typed` and gives a list. Each item, .Each, gives one object."""
     readyWhen: str | None = None
@@ -139,7 +161,10 @@ class Entry(Model):
     ifImmutable: Literal["Fail", "Recreate"] = "Fail"
     """Recreate deletes the object and makes it again when it cannot be changed. Fail is the default."""
     deletionPolicy: Literal["Delete", "Retain"] | None = None
-    """Delete is the default, but a Namespace, a PersistentVolumeClaim and a CRD must say it."""
+    """Delete is the default, except for an adopted object. A Namespace, a claim and a CRD must state it.
+
+    What holds data or a credential is deleted only with its owner, or by the annotation lieutenant-shim.dev/prune.
+    """
     related: Related | None = None
     object: dict[str, Any] | None = None
     """The manifest to apply. Its strings are Go templates."""
@@ -179,10 +204,12 @@ class ResourceTemplateStatus(Model):
     waiting: int = 0
     """The instances that are neither ready nor failed."""
     failed: int = 0
+    leftovers: int = 0
+    """This many objects are no longer wanted, and stay because they hold data or a credential."""
 
 
 class ResourceTemplate(Resource):
-    """The objects that each of some tenants or clusters gets."""
+    """A ResourceTemplate gives each of some tenants or clusters its own objects."""
 
     spec: ResourceTemplateSpec
     status: ResourceTemplateStatus = Field(default_factory=ResourceTemplateStatus)
@@ -191,6 +218,8 @@ class ResourceTemplate(Resource):
 class Owner(Model):
     kind: OwnerKind
     name: str
+    uid: str = ""
+    """The instance belongs to the owner with this UID. Without one, it belongs to today's owner."""
 
 
 class ResourceTemplateInstanceSpec(Model):
@@ -226,6 +255,14 @@ class InventoryItem(Model):
     """How an object that may go for good was last seen. If this is absent, one that has gone counts as Ready."""
     finished: str = ""
     """An opaque digest of a Job that has run, so that it does not run again when its TTL has removed it."""
+    uid: str = ""
+    """The object had this UID when it was last seen."""
+    leftover: bool = False
+    """The object is no longer wanted, and stays because it holds data or a credential."""
+    prune: bool = False
+    """A person has asked for this leftover to be deleted."""
+    holdsRetained: bool = False
+    """A retained object was left in this Namespace or under this CRD, which therefore stays too."""
 
 
 class ResourceTemplateInstanceStatus(Model):
@@ -238,10 +275,14 @@ class ResourceTemplateInstanceStatus(Model):
     entries: list[EntryStatus] = []
     inventory: list[InventoryItem] = []
     """Every object that the instance may have made. Nothing else is ever deleted."""
+    takesOverFrom: list[str] = []
+    """These templates have objects that this instance wants. They remove nothing until it is ready."""
+    revoked: Time | None = None
+    """A credential was last deleted at this time."""
 
 
 class ResourceTemplateInstance(Resource):
-    """The controller's record of one ResourceTemplate for one owner."""
+    """An instance is the controller's record of one ResourceTemplate for one owner."""
 
     spec: ResourceTemplateInstanceSpec
     status: ResourceTemplateInstanceStatus
@@ -260,6 +301,7 @@ def definitions() -> list[Manifest]:
         ("Instances", "integer", ".status.instances"),
         ("Waiting", "integer", ".status.waiting"),
         ("Failed", "integer", ".status.failed"),
+        ("Leftovers", "integer", ".status.leftovers"),
         ("Message", "string", condition("Ready", "message")),
     )
     instance = crds.define(

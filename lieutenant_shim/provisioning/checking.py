@@ -97,7 +97,7 @@ def _entry(entry: Entry) -> Iterator[Problem]:
 
 def _object(entry: Entry, source: Manifest) -> Iterator[Problem]:
     yield from _kind(source.get("apiVersion"), source.get("kind"), ("object",))
-    if source.get("kind") in kinds.HOLD_DATA and not entry.deletionPolicy and entry.applyPolicy != "Patch":
+    if source.get("kind") in kinds.NEED_A_POLICY and not entry.deletionPolicy and entry.applyPolicy != "Patch":
         yield Problem((), f"needs a deletionPolicy, Retain or Delete: a {source['kind']} takes data with it")
     metadata = source.get("metadata", {})
     if not isinstance(metadata, dict):

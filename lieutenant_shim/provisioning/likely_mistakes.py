@@ -1,5 +1,6 @@
 """Mistakes that leave a template valid: they fail one entry, or give what its author hardly meant."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,8 +8,9 @@ from lieutenant_shim.model import Manifest, paths
 from lieutenant_shim.model.problems import FieldPath, Problem
 from lieutenant_shim.model.resources import Entry
 from lieutenant_shim.provisioning import checking, kinds
-from lieutenant_shim.provisioning.world import Ref
+from lieutenant_shim.provisioning.world import NAMESPACES, Ref
 
+_ACTIONS = re.compile(r"\s*\{\{.*\}\}\s*", re.DOTALL)
 _SPELLINGS = {kind.lower() + plural: kind for kind in kinds.COMMON for plural in ("", "s")}
 
 
@@ -31,7 +33,8 @@ def _entry(entry: Entry) -> Iterator[Problem]:
         ref, rewrite = Ref(source["apiVersion"], source["kind"]), related and related.namespace
         namespace = paths.get(source, "metadata", "namespace") or (rewrite and rewrite.rewrite)
         yield from _kind(ref, ("object",), ("metadata", "namespace"), namespace)
-        yield from _policies(entry, ref.kind)
+        yield from _names(ref, source)
+        yield from _policies(entry, source)
         yield from _values(source, ("object",), keeps_null=not kinds.is_built_in(ref.api_version))
 
 
@@ -43,13 +46,22 @@ def _kind(ref: Ref, path: FieldPath, namespace_path: FieldPath, namespace: objec
         yield Problem((*path, *namespace_path), f"is required, as a {ref.kind} has one")
 
 
-def _policies(entry: Entry, kind: str) -> Iterator[Problem]:
+def _names(ref: Ref, source: Manifest) -> Iterator[Problem]:
+    for key, named in (("name", ref), ("namespace", NAMESPACES)):
+        text = paths.get(source, "metadata", key)
+        # One letter stands for all from the first action to the last, so only what every owner gets is judged.
+        sample = _ACTIONS.sub("x", text or "")
+        if sample and (problem := kinds.name_problem(named._replace(name=sample))):
+            yield Problem(("object", "metadata", key), problem.replace(repr(sample[:80]), repr(text[:80]), 1))
+
+
+def _policies(entry: Entry, source: Manifest) -> Iterator[Problem]:
     if entry.ifExists == "Adopt" and entry.applyPolicy == "Patch":
         yield _warning(("ifExists",), "has no effect, since a patched object stays somebody else's")
     if entry.ifImmutable == "Recreate" and entry.applyPolicy != "Always":
         yield _warning(("ifImmutable",), "has no effect unless applyPolicy is Always")
-    elif entry.ifImmutable == "Recreate" and (kind in kinds.NEVER_RECREATED or entry.deletionPolicy == "Retain"):
-        what = kind if kind in kinds.NEVER_RECREATED else "retained object"
+    elif entry.ifImmutable == "Recreate" and (kinds.is_precious(source) or entry.deletionPolicy == "Retain"):
+        what = source["kind"] if kinds.is_precious(source) else "retained object"
         yield _warning(("ifImmutable",), f"has no effect: a {what} is never recreated")
 
 

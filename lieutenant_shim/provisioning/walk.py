@@ -11,10 +11,10 @@ import orjson
 from lieutenant_shim import errors
 from lieutenant_shim.model import Manifest, names, paths, resources, selectors
 from lieutenant_shim.model.resources import Entry, EntryState, InstanceKey
-from lieutenant_shim.provisioning import evaluation, fleet, readiness, related
+from lieutenant_shim.provisioning import evaluation, fleet, kinds, readiness, related
 from lieutenant_shim.provisioning.evaluation import Context
 from lieutenant_shim.provisioning.plan import ResourcePlan
-from lieutenant_shim.provisioning.world import NAMESPACES, Identity, NotYet, Readiness, Ref, Wanted, World
+from lieutenant_shim.provisioning.world import Identity, NotYet, Readiness, Ref, Wanted, World
 
 MAX_OBJECTS = 1000
 
@@ -256,10 +256,8 @@ class Walk:
             return context.name(given, ("object", "metadata", key)) if given else ""
 
         ref = Ref(template["apiVersion"], template["kind"], part("namespace"), part("name"))
-        if ref.name in (".", "..") or "/" in ref.name or "%" in ref.name or len(ref.name) > 253:
-            raise errors.TemplateError(f"{ref.name[:80]!r} cannot be the name of a {ref.kind}")
-        if ref.identity[:2] == NAMESPACES.identity[:2] and not names.DNS_LABEL.fullmatch(ref.name):
-            raise errors.TemplateError(f"{ref.name[:80]!r} cannot be the name of a namespace")
+        if problem := kinds.name_problem(ref):
+            raise errors.TemplateError(problem)
         namespaced = self._world.namespaced(ref)
         if namespaced is False or not (namespaced or ref.namespace):
             return ref._replace(namespace="")

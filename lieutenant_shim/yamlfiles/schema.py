@@ -19,7 +19,15 @@ _KUBERNETES_OWN = {("metadata", "managedFields"), ("status",)}
 _CHOICES = (names.TEMPLATE_LABEL, names.TEMPLATES, names.OMIT, names.EXTENDS, names.INPUTS, names.DEPRECATED, names.FOR)
 _OUR_KEYS = {
     "labels": [names.TEMPLATE_LABEL],
-    "annotations": [*_CHOICES[1:], names.GROUP, names.MEANT_FOR, names.DESCRIPTION, names.SOURCES],
+    "annotations": [
+        *_CHOICES[1:],
+        names.GROUP,
+        names.MEANT_FOR,
+        names.DESCRIPTION,
+        names.SOURCES,
+        names.TAKE_OVER,
+        names.PRUNE,
+    ],
 }
 
 

@@ -78,7 +78,8 @@ def test_a_crd_a_namespace_and_a_custom_resource_listed_backwards_come_up_and_go
         ("INFO", m) for m in ("filled", "created", "waiting", "ready")
     }
 
-    case.controller.delete_template(case.name)
+    case.kube.delete("Tenant", case.tenant)
+    eventually(lambda: not case.controller.instance(case.name, case.tenant))
     where = {"api_version": "apiextensions.k8s.io/v1", "namespace": ""}
     assert not case.kube.get("CustomResourceDefinition", f"widgets.{group}", **where)
     assert case.kube.get("Namespace", case.tenant, api_version="v1", namespace="")["status"]["phase"] == "Active"
@@ -466,5 +467,5 @@ def test_kubectl_get_shows_the_state_of_both_kinds(case):
     selector = f"lieutenant-shim.dev/resource-template={case.name}"
     template = case.kube.kubectl("get", "resourcetemplate", case.name).stdout.splitlines()[1]
     instance = case.kube.kubectl("get", "resourcetemplateinstances", "-l", selector).stdout.splitlines()[1]
-    assert template.split()[1:7] == ["Tenant", "True", "False", "1", "1", "0"]
+    assert template.split()[1:8] == ["Tenant", "True", "False", "1", "1", "0", "0"]
     assert instance.split()[1:5] == [case.name, case.tenant, "Waiting", "a:"]

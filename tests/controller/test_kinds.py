@@ -241,7 +241,7 @@ def test_an_object_is_adopted_unless_another_instance_has_it(case):
     case.controller.reaches(f"{case.name}-rival", case.tenant, "Failed", "belongs to")
     case.controller.delete_template(f"{case.name}-rival")
     case.controller.delete_template(case.name)
-    assert (case.get("a"), case.get("once")) == (None, None)
+    assert (case.data("a"), case.data("once")) == ({"size": "2", "theirs": "x"}, {"size": "1"})
 
 
 @pytest.mark.parametrize(
@@ -392,16 +392,6 @@ def test_only_a_change_that_a_template_reads_wakes_its_instance(case):
     assert value() == "3"
     report("4")
     eventually(lambda: value() == "4")
-
-
-def test_a_new_owner_of_an_old_name_is_told_what_it_takes_back(case):
-    case.apply(entry("kept", deletionPolicy="Retain"))
-    case.reaches("Ready")
-    assert "TakenBack" not in dict(case.controller.events(case.tenant))
-    case.kube.delete("Tenant", case.tenant)
-    eventually(lambda: not case.controller.instance(case.name, case.tenant))
-    case.kube.apply(manifest("Tenant", case.tenant, {}))
-    assert f"{case.tenant}-kept" in eventually(lambda: dict(case.controller.events(case.tenant)).get("TakenBack"))
 
 
 def test_slips_in_a_template_are_named(case):

@@ -88,6 +88,10 @@ def test_an_error_about_foreign_braces_says_how_to_escape_them():
     [
         (entry("a", when='eq .Name "x"'), "error", ".when: is plain text, and neither true nor false; did you mean {{"),
         (entry("a", within=None), "error", ".object.metadata.namespace: is required"),
+        (entry("a", called="Acme Trading"), "error", ".object.metadata.name: 'Acme Trading' cannot be the name of a"),
+        (entry("a", called="{{ .Name }}_x"), "error", ".object.metadata.name: '{{ .Name }}_x' cannot be the name"),
+        (entry("a", "Service", "a.{{ .Name }}"), "error", ".object.metadata.name: 'a.{{ .Name }}' cannot be the name"),
+        (entry("a", within="Prod"), "error", ".object.metadata.namespace: 'Prod' cannot be the name of a Namespace"),
         (entry("a", "Configmap"), "error", ".object.kind: Kubernetes has no kind Configmap; did you mean ConfigMap?"),
         (entry("a", body={"data": {"{{ .Name }}": 1}}), "warning", '.object.data["{{ .Name }}"]: a key is never'),
         (entry("a", body={"env": [{"name": "A"}] * 2}), "warning", ".object.env[1]: A is listed twice"),
@@ -101,6 +105,19 @@ def test_a_slip_is_found_and_leaves_the_template_valid(slip, severity, expected)
     (found,) = provisioning.likely_mistakes_in(resource_template("t", slip))
     assert found.severity == severity
     assert str(found).startswith(f"spec.resources[0]{expected}")
+
+
+@pytest.mark.parametrize(
+    "fine",
+    [
+        entry("a", called="{{ if .Labels }}a{{ else }}b{{ end }}.x"),
+        entry("a", called="a\n  {{- .Name -}}\n"),
+        entry("a", "Role", "{{ .Name }}:Tenant", api_version="rbac.authorization.k8s.io/v1"),
+        entry("a", "User", "Jane Doe", api_version="user.example.org/v1"),
+    ],
+)
+def test_a_name_that_kubernetes_may_take_is_no_slip(fine):
+    assert provisioning.likely_mistakes_in(resource_template("t", fine)) == []
 
 
 def test_every_separate_cycle_is_reported():

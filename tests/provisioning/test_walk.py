@@ -83,6 +83,7 @@ def test_text_stays_text_unless_it_is_typed():
     ("entries", "reason"),
     [
         ([entry("a", called="{{ .Spec.Facts.path }}")], "'../x' cannot be the name of a ConfigMap"),
+        ([entry("a", called="{{ .Name | upper }}")], "cannot be the name of a ConfigMap: it takes at most 253 lower"),
         ([entry("a", within="{{ .Spec.Facts.path }}")], "'../x' cannot be the name of a namespace"),
         ([entry("a", related=source(selector={"matchLabels": {"a": "{{ .Spec.Facts.labels }}"}}))], "label value"),
         ([entry("a", related=source(reference={"path": "spec.facts"}))], "should give a name"),

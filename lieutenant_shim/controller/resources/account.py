@@ -76,7 +76,7 @@ class Account:
         try:
             live = self._call("PATCH", ref, if_unchanged(live, patch), content_type=MERGE_PATCH)
         except (errors.Conflict, errors.NotFound):
-            raise self._unwatchable(f"{ref} changed just before it was to be written") from None
+            raise self.unwatchable(f"{ref} changed just before it was to be written") from None
         self._saw(ref, live)
         return live
 
@@ -93,7 +93,7 @@ class Account:
         try:
             self._call("DELETE", ref, {"preconditions": preconditions, "propagationPolicy": "Background"})
         except (errors.Conflict, errors.NotFound):
-            raise self._unwatchable(f"{ref} changed just before it was to be deleted") from None
+            raise self.unwatchable(f"{ref} changed just before it was to be deleted") from None
         log.info("deleted", extra={"instance": self._reads.key.name, "object": str(ref)})
         return self.get(ref) is None
 
@@ -106,11 +106,11 @@ class Account:
             live = self._call("PATCH", ref, body, query=query, content_type=APPLY_PATCH)
         except errors.NotFound as error:
             if error.details.get("kind") == "namespaces":
-                raise self._unwatchable(f"there is no Namespace {ref.namespace}") from None
-            raise self._unwatchable(f"{ref} refers to something missing, such as a binding's role") from None
+                raise self.unwatchable(f"there is no Namespace {ref.namespace}") from None
+            raise self.unwatchable(f"{ref} refers to something missing, such as a binding's role") from None
         except errors.ShimError as error:
             if any(cause.get("reason") == "NamespaceTerminating" for cause in refusals.causes(error)):
-                raise self._unwatchable(f"Namespace {ref.namespace} is being deleted") from None
+                raise self.unwatchable(f"Namespace {ref.namespace} is being deleted") from None
             if (mended := refusals.without_refused_nulls(manifest, error)) != manifest:
                 return self._apply(mended, precondition, manager, verb)
             raise refusals.as_invalid(error) from None
@@ -141,8 +141,9 @@ class Account:
         self.discovery.forget(ref)
         meant = self.discovery.closest(ref)
         hint = f"; did you mean {meant}?" if meant else ""
-        return self._unwatchable(f"Kubernetes has no kind {ref.kind} in {ref.api_version}{hint}")
+        return self.unwatchable(f"Kubernetes has no kind {ref.kind} in {ref.api_version}{hint}")
 
-    def _unwatchable(self, reason: str) -> NotYet:
+    def unwatchable(self, reason: str) -> NotYet:
+        """Return the error for a wait whose end no watch would show, so that the pass is tried again."""
         self._reads.unwatchable = True
         return NotYet(reason)

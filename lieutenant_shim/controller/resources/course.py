@@ -8,20 +8,29 @@ from lieutenant_shim.model.resources import InstanceKey
 
 
 class Inputs(NamedTuple):
-    """What decides whether an instance should exist."""
+    """These objects decide whether an instance should exist."""
 
     key: InstanceKey
     template: Template | None
     owner: Owner | None
+    """This is today's owner with the instance's name."""
     tenant: Owner | None
+    owner_uid: str = ""
+    """The stored instance belongs to the owner with this UID, if it says."""
+    orphaned: bool = False
+    """The template is deleted with `--cascade=orphan`."""
+
+    @property
+    def owner_is_gone(self) -> bool:
+        return not self.owner or is_earlier(self.owner_uid, self.owner)
 
     @property
     def unwanted(self) -> str:
-        """Why it should not, if so. An invalid template cannot say whom it selects, so it lets nobody go."""
+        """Return why the instance should not exist, or ''. An invalid template lets nobody go."""
+        if not self.owner or self.owner_is_gone:
+            return f"an earlier {self.key.kind} of this id is gone" if self.owner else "the owner is gone"
         if not self.template or self.template.deleted:
             return "the template is deleted"
-        if not self.owner:
-            return "the owner is gone"
         plan = self.template.plan
         if plan and not plan.selects(self.key.kind, self.owner.name, self.owner.labels):
             return "the template no longer selects the owner"
@@ -30,11 +39,19 @@ class Inputs(NamedTuple):
         return ""
 
     @property
-    def course(self) -> Literal["provision", "tear down", "suspend", "abandon", "idle"]:
+    def course(self) -> Literal["provision", "withdraw", "tear down", "suspend", "abandon", "idle"]:
+        """Return what a pass does. Only `tear down`, for an owner that is gone, deletes data of its own accord."""
         template = self.template
+        if template and template.deleted and (template.suspended or self.orphaned):
+            return "abandon"
         if template and template.suspended:
-            return "abandon" if template.deleted else "suspend"
+            return "suspend"
         if self.unwanted:
-            return "tear down"
+            return "tear down" if self.owner_is_gone else "withdraw"
         # Without its finalizer, a template could go before its objects do.
         return "provision" if template and template.plan and template.guarded else "idle"
+
+
+def is_earlier(uid: str, owner: Owner) -> bool:
+    """Return whether an instance that has stored this UID belongs to an earlier owner of the same name."""
+    return uid not in ("", owner.id.uid) and not owner.id.takes_over

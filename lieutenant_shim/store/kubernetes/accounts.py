@@ -55,6 +55,12 @@ class AccountTokens:
                 f"give it the annotation {MARK}={name}; this URL stays good",
                 60,
             )
+        if _is_an_earlier_token(account, secret, cluster):
+            raise errors.Unavailable(
+                f"the token of the ServiceAccount {name} was made for an earlier cluster of this id, "
+                "and the controller has not replaced it yet; this URL stays good",
+                15,
+            )
         return base64.b64decode(secret["data"]["token"]).decode(errors="replace")
 
     def _oldest(self, account: str, known: Iterable[_Secret]) -> Manifest | None:
@@ -75,6 +81,14 @@ class AccountTokens:
             raise errors.Unavailable(
                 "the service may not get ServiceAccounts, which deploy/api grants; this URL stays good", 60
             ) from error
+
+
+def _is_an_earlier_token(account: Manifest, secret: Manifest, cluster: Manifest) -> bool:
+    """Return whether a Secret is from an earlier account, or a template made either for an earlier cluster."""
+    if names.annotation(secret, "kubernetes.io/service-account.uid") != account["metadata"]["uid"]:
+        return True
+    made = (each for each in (account, secret) if names.annotation(each, resources.MADE_BY))
+    return not all(map(resources.OwnerId.of(cluster).had_made, made))
 
 
 def _is_made_for(account: Manifest, cluster: Manifest) -> bool:

@@ -1,7 +1,8 @@
 import pytest
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import labels
+from lieutenant_shim.fleet import selection
+from lieutenant_shim.model import selectors
 from tests.support.kube import manifest
 
 FLEET = {
@@ -32,14 +33,14 @@ MALFORMED = ["=gold", "tier=a b", "tier,", "tier in gold", "tier in (a", "tier>x
 
 @pytest.mark.parametrize(("selector", "expected"), SELECTORS.items())
 def test_a_selector_selects(selector, expected):
-    rules = labels.parse(selector)
-    assert [name for name, own in FLEET.items() if all(rule.holds(own) for rule in rules)] == expected.split()
+    rules = selectors.parse(selector)
+    assert [name for name, own in FLEET.items() if selectors.all_hold(rules, own)] == expected.split()
 
 
 @pytest.mark.parametrize("selector", [*MALFORMED, "a," * 3000])
 def test_a_malformed_selector_is_refused(selector):
     with pytest.raises(errors.BadRequest, match="label selector"):
-        labels.parse(selector)
+        selection.parse(selectors=[selector])
 
 
 def test_kubernetes_reads_these_selectors_in_the_same_way(kube):
