@@ -17,7 +17,7 @@ READS_STATUS = b".Status"
 
 
 class Owner(NamedTuple):
-    """A tenant or cluster, compressed. What Steward and Commodore report is most of a cluster, and is left out."""
+    """An owner is a compressed tenant or cluster. What Steward and Commodore report is large, and is left out."""
 
     kind: str
     name: str
@@ -26,20 +26,23 @@ class Owner(NamedTuple):
     tenant: str
     version: str
     body: bytes
-    """All but the status and the version."""
+    """This is all but the status, the version and the managedFields."""
+    managed: bytes
+    """These are the managedFields without their times and the status' entries, which change with every report."""
     status: bytes
     reported: bytes
-    """A checksum of four bytes for each of `REPORTED`."""
+    """This has a checksum of four bytes for each of `REPORTED`."""
     reads_status: bool
-    """Whether a string of it, such as one in its clusterTemplate, may read a status."""
+    """A string of it, such as one in its clusterTemplate, may read a status."""
     too_costly: str
-    """Why it must not be written, if so. That may lie in what is left out."""
+    """This says why it must not be written, if so. That may lie in what is left out."""
 
     @classmethod
     def of(cls, manifest: Manifest, keep: Collection[str] = ()) -> "Owner":
         metadata, status = dict(manifest["metadata"]), manifest.get("status") or {}
         version = metadata.pop("resourceVersion", "")
-        metadata.pop("managedFields", None)
+        entries = (entry for entry in metadata.pop("managedFields", None) or () if not entry.get("subresource"))
+        managed = [{key: value for key, value in entry.items() if key != "time"} for entry in entries]
         body = orjson.dumps(manifest | {"metadata": metadata, "status": None}, option=orjson.OPT_SORT_KEYS)
         kept = {key: value for key, value in status.items() if key in keep or key not in REPORTED}
         return cls(
@@ -50,6 +53,7 @@ class Owner(NamedTuple):
             sys.intern(walk.tenant_of(manifest)),
             version,
             zlib.compress(body),
+            _compressed(orjson.dumps(managed)) if managed else b"",
             zlib.compress(orjson.dumps(kept)) if "status" in manifest else b"",
             b"".join(zlib.crc32(orjson.dumps(status.get(key))).to_bytes(4) for key in REPORTED),
             READS_STATUS in body,
@@ -57,8 +61,9 @@ class Owner(NamedTuple):
         )
 
     def decode(self) -> Manifest:
-        body = zlib.decompress(self.body)
-        manifest: Manifest = orjson.loads(body)
+        manifest: Manifest = orjson.loads(zlib.decompress(self.body))
+        if self.managed:
+            manifest["metadata"]["managedFields"] = orjson.loads(zlib.decompress(self.managed))
         manifest["metadata"]["resourceVersion"] = self.version
         del manifest["status"]
         return manifest | {"status": orjson.loads(zlib.decompress(self.status))} if self.status else manifest
@@ -68,7 +73,13 @@ class Owner(NamedTuple):
         return {key for key, place in places.items() if self.reported[place] != other.reported[place]}
 
 
+@lru_cache(maxsize=64)
+def _compressed(managed: bytes) -> bytes:
+    """Return one compressed copy for the many objects that were written alike."""
+    return zlib.compress(managed)
+
+
 @lru_cache(maxsize=1024)
 def _shared(labels: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    """One copy for a tenant's clusters, which mostly have the same."""
+    """Return one copy of the labels for a tenant's clusters, which mostly have the same."""
     return {sys.intern(key): sys.intern(value) for key, value in labels}

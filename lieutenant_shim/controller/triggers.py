@@ -116,7 +116,11 @@ class Triggers:
             yield from (template_job(template.name) for template in templates)
 
     def _may_fill(self, old: Owner | None, new: Owner | None) -> bool:
-        return not (old and new) or old.body != new.body or self._cache.fills_from_status(new)
+        return (
+            not (old and new)
+            or (old.body, old.managed) != (new.body, new.managed)
+            or self._cache.fills_from_status(new)
+        )
 
     def _awaits_owner(self, key: InstanceKey) -> bool:
         summary = self._cache.summary(key)

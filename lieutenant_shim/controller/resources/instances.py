@@ -20,6 +20,7 @@ from lieutenant_shim.controller.resources.inventory import Inventory, describe_l
 from lieutenant_shim.controller.resources.neighbours import Neighbours
 from lieutenant_shim.controller.resources.removing import Remover
 from lieutenant_shim.controller.resources.watches import Watches
+from lieutenant_shim.fleet import deletable
 from lieutenant_shim.kube.client import Client, url
 from lieutenant_shim.logs import printable
 from lieutenant_shim.model import names, paths, resources, times
@@ -129,6 +130,9 @@ class Instances:
             filled = Completed(self._cache.fleet(plan.reading.reported))
         else:
             filled = self._owners.completed(self._cache.with_report(owner, plan.reading.reported), tenant)
+        if owner.kind == "Tenant" and deletable.is_leaving(filled.manifest):
+            inventory.status.entries = []  # So that any change of the tenant wakes the instance.
+            return ResourceResult("Waiting", "the tenant is being deleted")
         parent = self._owners.completed(tenant, None) if tenant else None
         if filled.obstacle:
             return _awaiting("the owner", filled.obstacle, inventory)
