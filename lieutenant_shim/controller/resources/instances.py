@@ -75,6 +75,7 @@ class Instances:
             inventory = Inventory(self._client, namespace, key, exists=self._cache.summary(key) is not None)
             inputs = self._inputs(inventory)
             _bring_up_to_date(inventory, inputs)
+            inventory.take_prune_request()
             user = f"system:serviceaccount:{namespace}:{inventory.account}"
             account = Account(self._client.impersonating(user), self._discovery, self._watches, reads)
 

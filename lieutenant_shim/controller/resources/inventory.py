@@ -47,13 +47,10 @@ class Inventory:
             paths.get(self.stored, "status") or {"state": "Waiting"}
         )
         self.items = _by_identity(self.status.inventory)
-        if self.stored and asks_to_prune(self.stored):
-            # The annotation goes in the write that stores this, so it never reaches a leftover that comes later.
-            for item in self.items.values():
-                item.prune = item.leftover
         self.fresh = not self.items and not self.status.entries
         """No pass has come as far as the entries yet."""
         self._expected: dict[Identity, InventoryItem] = {}
+        self._has_taken_prune = False
 
     @property
     def writer(self) -> Writer:
@@ -62,6 +59,14 @@ class Inventory:
     @property
     def leftovers(self) -> list[str]:
         return [str(ref_of(item)) for item in _in_order(self.items) if item.leftover]
+
+    def take_prune_request(self) -> None:
+        """Turn the prune annotation into a mark on today's leftovers, so that it never reaches a later one."""
+        if self.stored and asks_to_prune(self.stored):
+            for item in self.items.values():
+                item.prune = item.leftover
+            self._has_taken_prune = True
+            self.save()
 
     def expect(self, items: Iterable[InventoryItem]) -> None:
         """Have the first `claim` store these too, which spares their own claims a write."""
@@ -107,7 +112,7 @@ class Inventory:
         typed: Manifest = {"apiVersion": resources.INSTANCE.api_version, "kind": resources.INSTANCE.kind}
         before = self.stored or typed | {"metadata": {"name": self.key.name}}
         metadata = before["metadata"] | {"labels": self._labels(selectors.labels_of(before))}
-        if asks_to_prune(before):
+        if self._has_taken_prune and asks_to_prune(before):
             metadata = paths.patched(metadata, {"annotations": {names.PRUNE: None}})
         after = before | {"metadata": metadata, "spec": spec, "status": status}
         if not self.stored:
