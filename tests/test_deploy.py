@@ -14,7 +14,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 from lieutenant_shim.webhook import tls
-from tests.support import tools
+from tests.support import policy, tools
 from tests.support.kube import STOCK_SERVICE, Kube, manifest, rule, template
 from tests.support.plane import ControlPlane
 from tests.support.processes import eventually
@@ -140,8 +140,8 @@ def test_the_instance_is_the_namespace_unless_the_site_gives_another(monkeypatch
 @pytest.mark.parametrize("folder", ["standalone", "beside-operator", "api", "controller", "policy"])
 def test_each_install_holds_the_policy_once(standalone, folder):
     built = list(yaml.safe_load_all(standalone.kubectl("kustomize", DEPLOY / folder).stdout))
-    policy, binding = (each for each in built if "self-edits" in each["metadata"]["name"])
-    assert binding["spec"]["policyName"] == policy["metadata"]["name"]
+    held, binding = (each for each in built if "self-edits" in each["metadata"]["name"])
+    assert binding["spec"]["policyName"] == held["metadata"]["name"]
 
 
 def test_an_overlay_may_list_the_parts_itself(standalone, tmp_path):
@@ -233,7 +233,8 @@ def test_the_user_role_opens_every_route(standalone, tmp_path):
 def test_an_uninstall_leaves_the_fleet_however_often_it_runs_and_the_docs_remove_everything(standalone):
     """This test comes last, since it leaves nothing."""
     kube = standalone
-    kube.apply(manifest("Tenant", "t-kept", {}), template("kept"))
+    kube.apply(manifest("Tenant", "t-kept", {}), manifest("Cluster", "c-kept", {}), template("kept"))
+    steward = kube.account("c-kept", [rule("clusters", "patch")])
     for kept in json.loads(kube.kubectl("get", "-ojson", "crd,namespace", "-l", "lieutenant-shim.dev/keep").stdout)[
         "items"
     ]:
@@ -245,6 +246,8 @@ def test_an_uninstall_leaves_the_fleet_however_often_it_runs_and_the_docs_remove
         assert done.stderr.count("first remove its label lieutenant-shim.dev/keep") == len(defined) + 1, done.stderr
         assert not kube.list("Deployment", api_version="apps/v1")
     assert kube.get("Tenant", "t-kept")
+    assert policy.patch_as(kube, steward, "c-kept", {"spec": {"deletionPolicy": "Delete"}}).status_code == 403
+    assert policy.patch_as(kube, steward, "c-kept", {"spec": {"facts": {"cloud": "x"}}}).ok
     assert kube.get("TenantTemplate", "kept")
 
     kube.plane.kubectl("apply", "-k", DEPLOY / "standalone")

@@ -1,9 +1,12 @@
 """The right to read a cluster does not lead to its token."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from lieutenant_shim.fleet import install_urls, tokens
+from lieutenant_shim.model import times
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 from lieutenant_shim.store.kubernetes.install_key import SECRET
@@ -50,6 +53,12 @@ def test_a_reader_gets_no_url_and_the_status_redeems_nothing_but_any_replica_tak
     assert other.get(url_from_the_status(api, "c-read"), token=None).status_code == 401
     assert api.ok("GET", "/clusters/c-read")["installURL"] == url
     assert [other.get(url.removeprefix(api.url), token=None).status_code for _ in range(2)] == [200, 401]
+
+
+def test_a_url_that_was_handed_out_stays_good_after_an_upgrade():
+    pinned = json.loads((tools.ROOT / "tests/stored/v2/install-url.json").read_text())
+    token = tokens.Token(pinned["token"], times.parse("2999-01-01T00:00:00Z"))
+    assert install_urls.redeems(pinned["secret"], pinned["key"].encode(), pinned["cluster"], token)
 
 
 def test_whoever_may_only_create_sees_the_url_once(api):

@@ -783,6 +783,11 @@
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicy
   metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    finalizers:
+    - lieutenant-shim.dev/keep
     name: lieutenant-shim-cluster-self-edits
   spec:
     failurePolicy: Fail
@@ -960,6 +965,11 @@
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
   metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    finalizers:
+    - lieutenant-shim.dev/keep
     name: lieutenant-shim-cluster-self-edits
   spec:
     policyName: lieutenant-shim-cluster-self-edits

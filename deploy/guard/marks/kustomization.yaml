@@ -14,3 +14,13 @@ patches:
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
   - target: {name: lieutenant-shim-guard}
     patch: *marks
+  # Customers' tokens outlive an uninstall, so the policy that limits them does too.
+  - target: {name: lieutenant-shim-cluster-self-edits}
+    patch: |
+      kind: Any
+      metadata:
+        name: any
+        finalizers: [lieutenant-shim.dev/keep]
+        annotations:
+          kustomize.toolkit.fluxcd.io/prune: disabled
+          argocd.argoproj.io/sync-options: Prune=false,Delete=false
