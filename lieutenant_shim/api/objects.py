@@ -10,8 +10,6 @@ from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import names
 from lieutenant_shim.model.names import Kind
 
-_CLUSTER_STATUS = names.CLUSTER._replace(plural="clusters/status")
-
 
 class Objects:
     def __init__(self, service: Service, kind: Kind) -> None:
@@ -54,7 +52,7 @@ class Objects:
 
     def on_post_compile_meta(self, req: Request, resp: Response, id: str) -> None:
         call, expected = ApiRequest(self._service, req, resp), parameters.expected_versions(req)
-        body = call.body("get", _CLUSTER_STATUS, id)
+        body = call.body("get", cluster_status.KIND, id)
         call.warn(cluster_status.set_compile_meta(call.caller, id, body, expected).problems)
         resp.status = falcon.HTTP_204
 

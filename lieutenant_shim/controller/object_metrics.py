@@ -25,11 +25,11 @@ class ObjectMetrics:
         self._counted: dict[tuple[str, str], _Counted] = {}
         self._lock = threading.Lock()
 
-    def count(self, stored: Manifest, tenant: Manifest | None, library: Library) -> None:
+    def count(self, stored: Manifest, tenant: Manifest | None, library: Library, *, invalid: bool) -> None:
         """Count an object in its present state. It is behind if a rollout of the whole fleet would change it."""
         state = inspect.state_of(inspect.after_rollout(stored, Context(library, tenant, self._site)))
         uses = library.in_use(used_by(stored, tenant))
-        self._replace((stored["kind"], names.name_of(stored)), _shared((uses, state)))
+        self._replace((stored["kind"], names.name_of(stored)), _shared((uses, "invalid" if invalid else state)))
 
     def forget(self, kind: str, name: str) -> None:
         self._replace((kind, name), None)

@@ -8,7 +8,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.controller.cache import Cache, Owner
 from lieutenant_shim.controller.events import Events
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
-from lieutenant_shim.fleet import commit, tokens
+from lieutenant_shim.fleet import claims, commit, tokens
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
 from lieutenant_shim.settings import Settings
@@ -53,7 +53,9 @@ class Owners:
             self._reconciled.pop(job, None)
             return
         stored, context = owner.decode(), self._context(owner, self._cache.owner("Tenant", owner.tenant))
-        self._object_metrics.count(stored, context.tenant, self._cache.library())
+        self._author.registry.note((), claims.of(stored))
+        faults = self._author.registry.problems(self._author.readers, stored)
+        self._object_metrics.count(stored, context.tenant, self._cache.library(), invalid=bool(faults))
         if owner.too_costly:
             self._events.record(job, stored, "Failed", f"is left alone until it shrinks: {owner.too_costly}")
             return

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import ids
 from lieutenant_shim.fleet.commit import Author
-from lieutenant_shim.fleet.libraries import Libraries, read_library
+from lieutenant_shim.fleet.libraries import Libraries, read_library, used_by
 from lieutenant_shim.fleet.listing import Listing
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
@@ -15,7 +15,7 @@ from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating import repositories
 from lieutenant_shim.templating.completion import Completion
-from lieutenant_shim.templating.context import Site
+from lieutenant_shim.templating.context import Context, Site
 from lieutenant_shim.templating.library import Library
 
 ROLE_HINT = "the Role lieutenant-shim-extra in deploy/extra-role grants the right"
@@ -37,6 +37,10 @@ class Caller(Author):
     def name(self) -> str:
         """Return the user's name, which is remembered briefly."""
         return self.store.user()
+
+    @property
+    def readers(self) -> list[Store]:
+        return [self.store, self.service]
 
     @property
     def site(self) -> Site:
@@ -66,6 +70,11 @@ class Caller(Author):
             except errors.Forbidden:
                 return self.service.get_by_listing(names.TENANT, name)
         return None
+
+    def context_of(self, manifest: Manifest) -> Context:
+        """Return the tenant and the templates of an object that exists. Only a create gives the instance."""
+        tenant = self.tenant_of(manifest)
+        return Context(self.library(used_by(manifest, tenant)), tenant, replace(self.site, instance=None))
 
     def library(self, named: Sequence[str] | None = None) -> Library | None:
         """Return all templates, or at least those named, or None if nobody may read them.

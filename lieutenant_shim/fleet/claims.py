@@ -23,7 +23,7 @@ from lieutenant_shim.templating import repositories
 CODE = "shared-repository"
 
 _KINDS = {kind.kind: kind for kind in (names.TENANT, names.CLUSTER)}
-_FIELDS = (repositories.URL, repositories.PATH, repositories.NAME, repositories.SECRET_NAME)
+FIELDS = (repositories.URL, repositories.PATH, repositories.NAME, repositories.SECRET_NAME)
 _URL = re.compile(
     r"""(?P<scheme>[\w+]+://)? (?:[^/]*@)? (?P<host>\[[^\]]*\]|[^/:]*)
         (?(scheme)(?::\d*)?|:?) (?P<path>[^?#]*) .*""",
@@ -55,7 +55,7 @@ def of(manifest: Manifest | None) -> tuple[Claim, ...]:
     """Return an object's claims. It has two if its URL names another repository than the operator would manage."""
     if not manifest or not (kind := _KINDS.get(manifest["kind"])):
         return ()
-    url, group, name, secret = (str(paths.get(manifest, *field) or "").strip() for field in _FIELDS)
+    url, group, name, secret = (str(paths.get(manifest, *field) or "").strip() for field in FIELDS)
     managed = repositories.repo_type([manifest.get("spec")]) == "auto"
     parts = _URL.fullmatch(url)
     host, at_url = (parts["host"].lower().rstrip("."), _tidy(unquote(parts["path"]))) if parts else ("", "")
@@ -67,7 +67,7 @@ def of(manifest: Manifest | None) -> tuple[Claim, ...]:
             path,
             sys.intern(host) if path == at_url else "",
             sys.intern(secret) if path == location else "",
-            managed or kind == names.CLUSTER,
+            bool(location) or kind == names.CLUSTER,
         )
         for path in sorted({at_url, location} - {""})
     )
@@ -119,12 +119,12 @@ class Registry:
             if new != old and not dry_run:
                 self.note(old, new)
 
-    def problems(self, store: Store, manifest: Manifest) -> list[Problem]:
+    def problems(self, readers: Sequence[Store], manifest: Manifest) -> list[Problem]:
         """Return what makes a stored object's repository invalid: a second owner, or a template's unrendered text."""
         reason = "holds a template's unrendered text, so the operator would take that for the repository's name"
-        found = [Problem(field, reason, "bad-url") for field in _FIELDS if "{{" in str(paths.get(manifest, *field))]
+        found = [Problem(field, reason, "bad-url") for field in FIELDS if "{{" in str(paths.get(manifest, *field))]
         for claim in of(manifest):
-            shared = (_confirmed([store], claim, rival) for rival in self._rivals([store], claim))
+            shared = (_confirmed(readers, claim, rival) for rival in self._rivals(readers, claim))
             found += islice(filter(None, shared), 1)
         return found
 

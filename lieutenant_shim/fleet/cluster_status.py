@@ -7,6 +7,9 @@ from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.store.conflicts import retry_on_conflict
 
+KIND = names.CLUSTER._replace(plural="clusters/status")
+"""Rights on a status are given apart from those on its cluster."""
+
 
 def set_compile_meta(caller: Caller, given: str, sent: Manifest, expected: versions.Expected = None) -> Outcome:
     """Replace what Commodore last reported of a cluster."""

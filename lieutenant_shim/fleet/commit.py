@@ -1,11 +1,11 @@
 """This module is the only writer of tenants and clusters, whichever road a change comes by."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import tokens
+from lieutenant_shim.fleet import claims, tokens
 from lieutenant_shim.fleet.outcome import Cause, Outcome
 from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
@@ -24,15 +24,22 @@ class Author:
     cause: Cause
     dry_run: bool = False
     """The store checks each write as if it were real, and keeps nothing."""
+    registry: claims.Registry = field(default_factory=claims.Registry)
+    """It reads the fleet when it is first needed, so keep one Author for many writes."""
+
+    @property
+    def readers(self) -> list[Store]:
+        """Return the identities that may look at other objects for a check, the author's own first."""
+        return [self.store]
 
 
 def create(author: Author, manifest: Manifest, done: Completion | None = None, *, id_is_new: bool = False) -> Outcome:
     """Store a new object with its status. With `id_is_new`, nobody else can have made an object of that name."""
     store, kind, name = author.store, kind_of(manifest), names.name_of(manifest)
-    _check(author, None, manifest)
     actor, warnings = store.user(), list[str]()
     try:
-        created = store.create(kind, manifest, dry_run=author.dry_run, warnings=warnings)
+        with _checked(author, None, manifest):
+            created = store.create(kind, manifest, dry_run=author.dry_run, warnings=warnings)
     except errors.InDoubt as error:
         found = None
         with suppress(errors.ShimError):  # Sent again, a request without an id would make a second object.
@@ -53,21 +60,21 @@ def update(
     store, kind, name = author.store, kind_of(before), names.name_of(before)
     if not (patch := paths.diff(before, after)):
         return _finish(author, "", before, before, done)
-    _check(author, before, after)
     actor, warnings, status = store.user(), list[str](), patch.pop("status", None)
 
     def send(part: Manifest, *, conditional: bool, dry_run: bool = author.dry_run) -> Manifest:
         part = conflicts.if_unchanged(before, part) if conditional else part
         return store.patch(kind, name, part, status="status" in part, dry_run=dry_run, warnings=warnings)
 
-    if not patch or not status:
-        result = send(patch or {"status": status}, conditional=not merge)
-    else:
-        # Kubernetes takes the two in separate writes, so the second is tried out before the first is made.
-        tried = send({"status": status}, conditional=False, dry_run=True)
-        result = send(patch, conditional=not merge) | {"status": tried["status"]}
-        if not author.dry_run:
-            result = send({"status": status}, conditional=False)
+    with _checked(author, before, after):
+        if not patch or not status:
+            result = send(patch or {"status": status}, conditional=not merge)
+        else:
+            # Kubernetes takes the two in separate writes, so the second is tried out before the first is made.
+            tried = send({"status": status}, conditional=False, dry_run=True)
+            result = send(patch, conditional=not merge) | {"status": tried["status"]}
+            if not author.dry_run:
+                result = send({"status": status}, conditional=False)
     return _finish(author, actor, before, result, done, warnings)
 
 
@@ -82,11 +89,10 @@ def save(author: Author, stored: Manifest, done: Completion) -> Outcome:
 
 def replace_status(author: Author, before: Manifest, after: Manifest) -> Outcome:
     """Write a status for an identity that may update it but not patch it. It raises `Conflict` as `update` does."""
-    _check(author, before, after)
     actor = author.store.user()
-    return _finish(
-        author, actor, before, after if author.dry_run else author.store.replace_status(kind_of(after), after)
-    )
+    with _checked(author, before, after):
+        result = after if author.dry_run else author.store.replace_status(kind_of(after), after)
+    return _finish(author, actor, before, result)
 
 
 def delete(author: Author, stored: Manifest) -> Outcome:
@@ -106,10 +112,15 @@ def kind_of(manifest: Manifest) -> Kind:
     return _KINDS[manifest["kind"]]
 
 
-def _check(author: Author, before: Manifest | None, after: Manifest) -> None:
-    """Raise if the result may not be stored, whoever gave its values. A backup comes back whole, whatever it holds."""
-    if author.cause != "import":
-        check_limits(after, before)
+@contextmanager
+def _checked(author: Author, before: Manifest | None, after: Manifest) -> Iterator[None]:
+    """Enclose a write, or raise if its result may not be stored, whoever gave the values."""
+    if author.cause == "import":  # A backup comes back whole, whatever it holds.
+        yield
+        return
+    check_limits(after, before)
+    with author.registry.claiming(author.readers, before, after, dry_run=author.dry_run):
+        yield
 
 
 def _finish(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import bodies, commit, ids, tokens, views, waiting
+from lieutenant_shim.fleet import bodies, cluster_status, commit, ids, tokens, views, waiting
 from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted
 from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.fleet.outcome import Outcome
@@ -13,7 +13,7 @@ from lieutenant_shim.fleet.views import View
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating import repositories, roads
+from lieutenant_shim.templating import roads
 from lieutenant_shim.templating.complete import complete
 from lieutenant_shim.templating.context import Context
 from lieutenant_shim.templating.edit import Edit
@@ -50,16 +50,16 @@ def from_view(caller: Caller, kind: Kind, body: View, stated: Collection[paths.P
 
         def under(name: str) -> Outcome:
             draft = _draft(caller, kind, view | {"id": name})
+            if "status" in draft:  # It takes a second write, which must not be refused after the first.
+                caller.store.authorize("patch", cluster_status.KIND, name)
             waiting.check_inherits_nothing(caller.store, draft, early)
             edit = Edit(draft, removed=views.nulls(kind, body), stated=stated, whole=True)
             done = complete(edit, Context(library, tenant, caller.site), roads.API)
             manifest = accepted(done, f", but {UNREADABLE}" if library is None and kind == names.TENANT else "")
             if kind == names.CLUSTER and caller.store.has_accounts:
                 paths.put(manifest, ("status", "bootstrapToken"), tokens.new(manifest))
-            # Before the write, since afterwards the list would first wait for the watch to show it.
-            sharing = _sharing(caller, kind, manifest) if paths.get(view, "gitRepo", "url") else []
             outcome = commit.create(caller, manifest, done, id_is_new=not given)
-            return replace(outcome, problems=[*(_worded(problem, absence) for problem in outcome.problems), *sharing])
+            return replace(outcome, problems=[_worded(problem, absence) for problem in outcome.problems])
 
         for _ in range(0 if given else _ID_RETRIES):
             with suppress(errors.AlreadyExists):
@@ -103,15 +103,3 @@ def _worded(problem: Problem, absence: str) -> Problem:
     if problem.code == "missing-tenant":
         return problem._replace(reason=f"stored unfilled: {absence or problem.reason}")
     return problem
-
-
-def _sharing(caller: Caller, kind: Kind, new: Manifest) -> list[Problem]:
-    """Only a URL in a request is likely to be another object's. The other's name is not every caller's business."""
-    repository = hash(repositories.identity(new))
-    if (known := caller.listing.cached(kind)) is None:
-        found = caller.store.mentioning(kind, paths.get(new, *repositories.URL))
-        known = [caller.listing.entry(kind, manifest) for manifest in found]
-    if any(entry.repository == repository for entry in known):
-        reason = f"another {kind.kind.lower()} has the same repository, and they would overwrite each other's files"
-        return [Problem.warning("shared-repository", reason)]
-    return []

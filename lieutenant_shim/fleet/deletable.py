@@ -1,12 +1,14 @@
 """These checks decide whether a tenant or a cluster may be deleted. The API and the webhook both make them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from lieutenant_shim import errors
+from lieutenant_shim.fleet import inspect
 from lieutenant_shim.model import Manifest, names, paths, resources
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
+from lieutenant_shim.templating.context import Context
 
 GIT_REPO = names.Kind("syn.tools/v1alpha1", "GitRepo", "gitrepos")
 HAS_CLUSTERS = "has-clusters"
@@ -14,6 +16,7 @@ LEAVING = "lieutenant-shim.dev/leaving"
 """A cascade puts a tenant's UID in this annotation, so that the controller makes no more clusters for it."""
 
 _NAMES_SHOWN = 20
+_HARSHNESS = {"Retain": 0, "Delete": 2}  # Between them lies Archive, which is also the operator's usual default.
 
 
 def check_unprotected(manifest: Manifest, road: str, *, tenant: str = "") -> None:
@@ -30,6 +33,28 @@ def check_unprotected(manifest: Manifest, road: str, *, tenant: str = "") -> Non
     }.get(road, f"set its annotation {names.PROTECTED} to 'false'")
     subject = f"{tenant} has the cluster {name}, which is" if tenant else f"{name} is"
     raise errors.Forbidden(f"{subject} protected from deletion: to lift that, {advice}")
+
+
+def check_policy_is_current(manifest: Manifest, read_context: Callable[[], Context]) -> None:
+    """Raise `InUse` if an object's stored deletion policy is harsher than the one that a rollout would give it."""
+    stored = deletion_policy(manifest)
+    if stored == "Retain" or (context := read_context()).library is None:
+        return
+    due = deletion_policy(inspect.after_rollout(manifest, context).manifest)
+    if _HARSHNESS.get(stored, 1) > _HARSHNESS.get(due, 1):
+        name = names.name_of(manifest)
+        chosen = f"--tenant {name}" if manifest["kind"] == names.TENANT.kind else f"--cluster {name} --with-tenants"
+        reason = (
+            f"{name} still has the deletion policy {stored}, but its templates now give {due}: "
+            f"first run `lieutenant-shim rollout {chosen} --apply`"
+        )
+        raise errors.InUse(reason, problems=[Problem(("spec", "deletionPolicy"), reason, "behind")])
+
+
+def deletion_policy(manifest: Manifest) -> str:
+    """Return the policy by which the operator would treat an object's repository."""
+    inner, outer = (paths.get(manifest, "spec", *within, "deletionPolicy") for within in (["gitRepoTemplate"], []))
+    return inner or outer or "OperatorDefault"
 
 
 def check_no_clusters(tenant: str, clusters: Sequence[Manifest], road: str) -> None:

@@ -65,7 +65,7 @@ def describe(caller: Caller, outcome: Outcome) -> Manifest:
     repository = {
         "url": spec.get("gitRepoURL", ""),
         "path": "/".join(filter(None, (template.get("path"), template.get("repoName")))),
-        "deletionPolicy": template.get("deletionPolicy") or spec.get("deletionPolicy") or "OperatorDefault",
+        "deletionPolicy": deletable.deletion_policy(outcome.manifest),
     }
     return described | {"repository": {key: value for key, value in repository.items() if value}}
 
@@ -73,6 +73,8 @@ def describe(caller: Caller, outcome: Outcome) -> Manifest:
 def _check(caller: Caller, stored: Manifest, tenant: str = "") -> None:
     deletable.check_unprotected(stored, caller.cause, tenant=tenant)
     deletable.check_operator_can_finish([caller.service, caller.store], stored)
+    with caller.authorize_on_error("delete", commit.kind_of(stored), names.name_of(stored)):
+        deletable.check_policy_is_current(stored, lambda: caller.context_of(stored))
 
 
 def _clusters_of(caller: Caller, tenant: str) -> list[Manifest]:

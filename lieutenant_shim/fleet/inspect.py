@@ -43,7 +43,9 @@ def read(caller: Caller, kind: Kind, given: str) -> Inspection:
     tenant = caller.tenant_of(stored)
     if (library := caller.library(used_by(stored, tenant))) is None:
         raise errors.Forbidden(UNREADABLE)
-    return of(stored, Context(library, tenant, Site(caller.settings.namespace)))
+    found = of(stored, Context(library, tenant, Site(caller.settings.namespace)))
+    faults = caller.registry.problems(caller.readers, stored)
+    return replace(found, state="invalid", problems=[*found.problems, *faults]) if faults else found
 
 
 def of(stored: Manifest, context: Context) -> Inspection:

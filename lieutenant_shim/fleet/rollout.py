@@ -76,6 +76,7 @@ def _stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResul
 class _Writer:
     def __init__(self, store: Store, plan: RolloutPlan) -> None:
         self._store, self._plan = store, plan
+        self._author = commit.Author(store, "rollout")
         self._failed: set[str] = set()
 
     def write(self, planned: RolloutResult) -> RolloutResult:
@@ -98,7 +99,7 @@ class _Writer:
         step, done = self._plan.step(stored, Traits.of(stored))
         step.needs_tenant = old.needs_tenant
         if step.writes:
-            outcome = commit.save(commit.Author(self._store, "rollout"), stored, done)
+            outcome = commit.save(self._author, stored, done)
             step.problems += [problem for problem in outcome.problems if problem not in done.problems]
         if step.kind == names.TENANT:
             self._plan.tenants[step.id] = after(step, stored, done)

@@ -39,6 +39,7 @@ class Service:
             self.backend.as_caller(token),
             cause,
             dry_run,
+            self.registry,
             service=self.backend.as_service(),
             read_tenant=partial(self._tenants, token),
             libraries=self._libraries,

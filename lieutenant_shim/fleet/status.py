@@ -1,10 +1,15 @@
 """The plan as data: the state of each object, and how many objects of each state use each template."""
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lieutenant_shim.fleet import inspect
+from lieutenant_shim import errors
+from lieutenant_shim.fleet import inspect, views
+from lieutenant_shim.fleet.caller import Caller
+from lieutenant_shim.fleet.claims import Registry
+from lieutenant_shim.fleet.libraries import read_library
 from lieutenant_shim.fleet.plan import Request, RolloutPlan, RolloutStep
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.model import Manifest, names, paths
@@ -16,12 +21,18 @@ from lieutenant_shim.templating.library import Library
 
 Data = dict[str, Any]
 
+_QUEUE_SECONDS = 30
+_turn = threading.Lock()  # A report takes a core, and holds all tenants in memory.
+
 
 class Status:
     """Read `objects` to its end, and then `templates`."""
 
-    def __init__(self, store: Store, library: Library, settings: Settings, chosen: Selection) -> None:
-        self._library, self._chosen = library, chosen
+    def __init__(
+        self, store: Store, library: Library, settings: Settings, chosen: Selection, registry: Registry | None = None
+    ) -> None:
+        self._store, self._library, self._chosen = store, library, chosen
+        self._registry = registry or Registry()
         # An object's state must not depend on what else is selected.
         self._plan = RolloutPlan(store, library, settings, Request(chosen, other_tenants="assume"))
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -31,6 +42,8 @@ class Status:
         first: tuple[RolloutStep, Manifest] | None = None
         alone = True
         for step, stored in self._plan.steps():
+            if faults := self._registry.problems([self._store], stored):
+                step.state, step.problems = "invalid", [*step.problems, *faults]
             for name in step.uses:
                 self._counts[name].update((step.kind.plural, step.state))
             if first is None:
@@ -56,6 +69,22 @@ class Status:
             found = inspect.fields(stored, self._plan.tenants.get(step.tenant), step.overrides)
             described["fields"] = [_field(field) for field in found]
         return described
+
+
+def report(caller: Caller, chosen: Selection) -> bytes:
+    """Return the selected objects and their templates as JSON. It takes the right to list all three kinds."""
+    for kind in (names.TENANT, names.CLUSTER, names.TENANT_TEMPLATE):
+        caller.store.authorize("list", kind)
+    if not _turn.acquire(timeout=_QUEUE_SECONDS):
+        raise errors.Unavailable("too many status reports are under way")
+    try:
+        found = Status(caller.store, read_library(caller.store), caller.settings, chosen, caller.registry)
+        # Each is copied, because orjson's buffer has room to spare.
+        objects = sorted((order(each), bytes(memoryview(views.encode(each)))) for each in found.objects())
+    finally:
+        _turn.release()
+    listed = b",".join(encoded for _, encoded in objects)
+    return b'{"templates":%b,"objects":[%b]}' % (views.encode(found.templates()), listed)
 
 
 def order(described: Data) -> tuple[bool, str]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import bodies, commit, create, ids, tokens, versions, views
 from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted
-from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.fleet.views import View
 from lieutenant_shim.model import Manifest, names, paths
@@ -17,7 +16,7 @@ from lieutenant_shim.store.conflicts import retry_on_conflict
 from lieutenant_shim.templating import provenance, reports, repositories, roads
 from lieutenant_shim.templating.complete import complete
 from lieutenant_shim.templating.completion import Completion
-from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.context import Context
 from lieutenant_shim.templating.edit import Edit
 from lieutenant_shim.templating.library import named_by
 
@@ -38,7 +37,7 @@ def patch(caller: Caller, kind: Kind, given: str, sent: View, expected: versions
         change = views.changes(kind, old, new)
         nulls = {path for path, value in paths.leaves(change) if value is None} | views.nulls(kind, body)
         changed = _edit(caller, kind, stored, change, nulls, merge=expected is None)
-        return changed.with_problems(*_replaced_templates(old, body), *_moved_facts(body, changed))
+        return changed.with_problems(*_moved_facts(body, changed))
 
     return retry_on_conflict(caller.store, attempt).with_problems(*ignored)
 
@@ -74,7 +73,7 @@ def _replace(caller: Caller, kind: Kind, stored: Manifest, body: View) -> Outcom
     new = paths.patched(kept, {key: value for key, value in body.items() if key not in views.STATUS})
     new |= {key: old[key] for key in views.STATUS if key in old} | _names(caller, kind, stored, old, body)
     changed = _edit(caller, kind, stored, views.changes(kind, old, new), views.nulls(kind, body), whole=True)
-    return changed.with_problems(*_replaced_templates(old, body), *_moved_facts(body, changed))
+    return changed.with_problems(*_moved_facts(body, changed))
 
 
 def _moved_facts(body: View, outcome: Outcome) -> Iterator[Problem]:
@@ -86,12 +85,6 @@ def _moved_facts(body: View, outcome: Outcome) -> Iterator[Problem]:
         yield Problem.warning("moved", reason)
 
 
-def _replaced_templates(old: View, body: View) -> Iterator[Problem]:
-    before = old.get("templates", [])
-    if len(before) > 1 and views.named_in(old, body) != before and body.get("template") and not body.get("templates"):
-        yield Problem.warning("moved", f"template replaces all of {', '.join(before)}; send templates to name several")
-
-
 def _check_type_stays(old: View, body: View) -> None:
     """Refuse a patch of the repository's type, which needs the location that a replacement works out."""
     if (asked := paths.get(body, "gitRepo", "type")) and asked != old["gitRepo"].get("type", "auto"):
@@ -101,6 +94,9 @@ def _check_type_stays(old: View, body: View) -> None:
 def _names(caller: Caller, kind: Kind, stored: Manifest, old: View, body: View) -> View:
     """Return the part of the new view that says which object it is, whose it is, and which templates it names."""
     new = {key: old[key] for key in views.FIXED if key in old} | {"templates": views.named_in(old, body)}
+    before = old.get("templates", [])
+    if len(before) > 1 and new["templates"] != before and body.get("template") and not body.get("templates"):
+        raise errors.BadRequest(f"template would replace all of {', '.join(before)}: send the whole list as templates")
     for key, of in (("id", kind), ("tenant", names.TENANT)):
         if not body.get(key) or old.get(key) in ids.candidates(of, body[key]):
             continue
@@ -135,11 +131,11 @@ def _edit(
         edit = Edit(draft, stored, removed, whole=whole)
         done = _take_report(caller, draft, stored) if is_report else _complete(caller, edit)
         accepted(done)
-    plain = _as_asked(stored, change, done)
-    if paths.without_zeros(plain) == paths.without_zeros(done.manifest):
-        outcome = commit.update(caller, stored, plain, done, merge=merge)
-    else:
-        outcome = commit.update(caller, stored, done.manifest, done)
+        plain = _as_asked(stored, change, done)
+        if paths.without_zeros(plain) == paths.without_zeros(done.manifest):
+            outcome = commit.update(caller, stored, plain, done, merge=merge)
+        else:
+            outcome = commit.update(caller, stored, done.manifest, done)
     if done.occasion == "first" and not caller.dry_run and (token := tokens.retimed(stored, outcome.manifest)):
         with suppress(errors.Forbidden):
             retimed = commit.update(caller, outcome.manifest, paths.patched(outcome.manifest, token), merge=True)
@@ -157,7 +153,11 @@ def _moves(stored: Manifest, draft: Manifest) -> bool:
 
 
 def _complete(caller: Caller, edit: Edit) -> Completion:
-    context = _context(caller, edit.manifest) if edit.needs_templates else Context(None, site=_site(caller))
+    context = (
+        caller.context_of(edit.manifest)
+        if edit.needs_templates
+        else Context(None, site=replace(caller.site, instance=None))
+    )
     if context.library is None and edit.renames_templates:
         raise errors.TemplateError(UNREADABLE)
     done = complete(edit, context, roads.API)
@@ -171,23 +171,13 @@ def _take_report(caller: Caller, draft: Manifest, stored: Manifest) -> Completio
     context, trouble = Context(None), ""
     if reports.needs_templates(draft, stored):
         try:
-            context = _context(caller, draft)
+            context = caller.context_of(draft)
             trouble = UNREADABLE if context.library is None else ""
         except errors.Unavailable as error:
             trouble = str(error)
     done = reports.take_report(draft, stored, context, roads.API)
     done.problems += [_without_templates(trouble)] if trouble else []
     return done
-
-
-def _context(caller: Caller, manifest: Manifest) -> Context:
-    tenant = caller.tenant_of(manifest)
-    return Context(caller.library(used_by(manifest, tenant)), tenant, _site(caller))
-
-
-def _site(caller: Caller) -> Site:
-    """Return the caller's site without the instance, which only a create gives."""
-    return replace(caller.site, instance=None)
 
 
 def _without_templates(why: str) -> Problem:

@@ -33,7 +33,7 @@ class Admission:
         self._backend, self._namespace = backend, settings.namespace
         self._libraries = Libraries(backend)
         self._tenants = SingleFlights(self._read_tenant)
-        self._guards = Guards(backend)
+        self._guards = Guards(backend, self._context)
         self._site = Site(
             settings.namespace, settings.api_secret_ref_name, settings.instance or None, operator_may_follow=True
         )

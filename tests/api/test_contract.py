@@ -126,9 +126,8 @@ def test_template_and_templates_must_agree_so_that_a_repeat_never_undoes_a_move(
     shown = fleet.ok("POST", "/clusters", CLUSTER | {"templates": ["silver", "gold"]})
     for edit in ({"template": "gold"}, {"templates": ["gold"]}):
         assert "send only one of the two" in fleet.refusal("PUT", MOSS, shown | edit)[1]
-    answer = fleet.patch(MOSS, json={"template": "gold"})
-    assert answer.json()["templates"] == ["gold"]
-    assert "template replaces all of silver, gold" in warnings_of(answer)[0]
+    assert "would replace all of silver, gold" in fleet.refusal("PATCH", MOSS, {"template": "gold"})[1]
+    assert fleet.ok("PATCH", MOSS, {"templates": ["gold"]})["templates"] == ["gold"]
 
 
 def test_a_move_heeds_the_nulls_of_its_request_and_names_the_values_that_it_takes_along(fleet):

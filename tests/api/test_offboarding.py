@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pytest
 
 from lieutenant_shim.model import names
+from tests.support.commands import shim
 from tests.support.kube import rule, template
 from tests.support.processes import eventually
 
@@ -69,6 +70,22 @@ def test_a_tenant_that_has_clusters_goes_only_in_a_cascade(api, query):
     status, reason = api.refusal("DELETE", f"/tenants/t-acme{query}")
     assert (status, "c-fern, c-moss" in reason, "cascade=true" in reason) == (409, True, True)
     assert ids(api) == EVERYBODY
+
+
+def test_a_deletion_waits_for_the_rollout_that_makes_its_policy_milder(embedded):
+    policies = {"sandbox": "Delete", "production": "Retain"}
+    embedded.add_templates(*(template(name, clusterTemplate={"deletionPolicy": it}) for name, it in policies.items()))
+    embedded.add_fleet()
+    store = ("--store=embedded", "--data-dir", embedded.data_dir)
+    embedded.ok("PATCH", "/tenants/t-acme", {"template": "sandbox"})
+    embedded.ok("DELETE", "/clusters/c-moss?dryRun=All")
+    shim("rollout", "--apply", *store)
+    embedded.ok("PATCH", "/tenants/t-acme", {"template": "production"})
+    for path in ("/clusters/c-moss", CASCADE):
+        status, reason = embedded.refusal("DELETE", path)
+        assert (status, "policy Delete, but its templates now give Retain" in reason) == (409, True)
+    shim(*reason.split("`")[1].split()[1:], *store)
+    embedded.ok("DELETE", CASCADE)
 
 
 def test_a_cascade_also_clears_what_an_earlier_tenant_left(k8s):

@@ -68,6 +68,12 @@ def test_a_patch_that_lacks_the_right_to_one_half_stores_neither(k8s):
     assert k8s.manifest(MOSS) == before
 
 
+def test_a_create_that_lacks_the_right_to_its_dynamic_facts_stores_nothing(k8s):
+    token = k8s.kube.account("no-status", [rule("clusters", "create")])
+    assert k8s.refusal("POST", "/clusters", {"tenant": "t-acme", "dynamicFacts": {"nodes": 3}}, token=token)[0] == 403
+    assert k8s.kube.list("Cluster") == []
+
+
 @pytest.mark.parametrize("given", [{"facts": {f"f{n}": "x" for n in range(501)}}, {"displayName": "x" * 5000}])
 def test_a_template_cannot_take_an_object_past_a_limit(embedded, given):
     embedded.add_templates(template("big", clusterTemplate=given))

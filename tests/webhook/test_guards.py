@@ -7,7 +7,7 @@ import pytest
 
 from lieutenant_shim.model import names
 from tests.support.controller import Controller, entry, resource_template
-from tests.support.kube import SYN, rule
+from tests.support.kube import SYN, rule, template
 from tests.support.service import KubernetesService
 from tests.support.webhook import cluster, tenant
 
@@ -44,6 +44,25 @@ def test_the_advice_for_a_protected_cluster_is_a_kubectl_command_that_works(webh
     program, *arguments = shlex.split(send(kube, "DELETE", "Cluster", "c-moss")[1].split("`")[1])
     kube.plane.kubectl(*arguments)
     assert (program, send(kube, "DELETE", "Cluster", "c-moss")[0]) == ("kubectl", 200)
+
+
+def test_a_deletion_waits_for_the_rollout_that_makes_its_policy_milder(webhook):
+    kube = webhook.kube
+    kube.apply(template("tier", clusterTemplate={"deletionPolicy": "Delete"}), tenant(), cluster(named="tier"))
+    kube.apply(template("tier", clusterTemplate={"deletionPolicy": "Archive"}))
+    status, message = send(kube, "DELETE", "Cluster", "c-moss")
+    kube.delete("TenantTemplate", "tier")
+    assert (status, "rollout --cluster c-moss" in message) == (403, True)
+
+
+def test_only_the_operator_may_give_a_cluster_the_repository_of_another(webhook):
+    kube, url = webhook.kube, {"gitRepoURL": "git@git.example.com:catalogs/c-moss.git"}
+    kube.apply(tenant(), cluster(), cluster("c-fern"))
+    status, message = send(kube, "POST", "Cluster", body=cluster("c-copy", gitRepoTemplate={"repoName": "c-moss"}))
+    assert (status, "Cluster c-moss" in message) == (409, True)
+    assert send(kube, "PATCH", "Cluster", "c-fern", {"spec": url})[0] == 403
+    kube.patch("Cluster", "c-fern?fieldManager=lieutenant-operator", {"spec": url})
+    kube.patch("Cluster", "c-fern", {"spec": {"displayName": "Still writable"}})
 
 
 def test_a_forced_apply_of_a_typo_leaves_the_cluster_alone(webhook):
