@@ -325,7 +325,7 @@
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: The controller's record of one ResourceTemplate for one owner.
+          description: An instance is the controller's record of one ResourceTemplate for one owner.
           properties:
             apiVersion:
               type: string
@@ -344,6 +344,10 @@
                       - Fleet
                       type: string
                     name:
+                      type: string
+                    uid:
+                      description: The instance belongs to the owner with this UID. Without one, it belongs to today's
+                        owner.
                       type: string
                   required:
                   - kind
@@ -429,8 +433,15 @@
                         description: An opaque digest of a Job that has run, so that it does not run again when
                           its TTL has removed it.
                         type: string
+                      holdsRetained:
+                        description: A retained object was left in this Namespace or under this CRD, which therefore
+                          stays too.
+                        type: boolean
                       kind:
                         type: string
+                      leftover:
+                        description: The object is no longer wanted, and stays because it holds data or a credential.
+                        type: boolean
                       name:
                         type: string
                       namespace:
@@ -446,8 +457,14 @@
                       patch:
                         description: The object is somebody else's, and only the patched fields are taken back.
                         type: boolean
+                      prune:
+                        description: A person has asked for this leftover to be deleted.
+                        type: boolean
                       retain:
                         type: boolean
+                      uid:
+                        description: The object had this UID when it was last seen.
+                        type: string
                       wave:
                         description: Higher waves are removed first.
                         type: integer
@@ -461,14 +478,25 @@
                   type: array
                 message:
                   type: string
+                revoked:
+                  description: A credential was last deleted at this time.
+                  format: date-time
+                  type: string
                 state:
                   enum:
                   - Ready
                   - Waiting
                   - Failed
                   - Removing
+                  - Leftover
                   - Suspended
                   type: string
+                takesOverFrom:
+                  description: These templates have objects that this instance wants. They remove nothing until
+                    it is ready.
+                  items:
+                    type: string
+                  type: array
                 templateGeneration:
                   description: The generation of the template that this status is about.
                   type: integer
@@ -517,6 +545,9 @@
       - jsonPath: .status.failed
         name: Failed
         type: integer
+      - jsonPath: .status.leftovers
+        name: Leftovers
+        type: integer
       - jsonPath: .status.conditions[?(@.type=="Ready")].message
         name: Message
         type: string
@@ -526,7 +557,7 @@
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: The objects that each of some tenants or clusters gets.
+          description: A ResourceTemplate gives each of some tenants or clusters its own objects.
           properties:
             apiVersion:
               type: string
@@ -537,7 +568,7 @@
             spec:
               properties:
                 owners:
-                  description: The tenants or clusters in this namespace that get the resources.
+                  description: These tenants or clusters in the namespace get the resources.
                   properties:
                     kind:
                       description: Fleet is one owner that stands for all tenants and clusters.
@@ -552,7 +583,7 @@
                         type: string
                       type: array
                     selector:
-                      description: Selects by labels. All that it says must hold.
+                      description: A selector selects by labels. All that it says must hold.
                       properties:
                         matchExpressions:
                           items:
@@ -581,8 +612,8 @@
                           type: object
                       type: object
                     whenTenantGone:
-                      description: What becomes of a cluster's resources while its tenant does not exist. Remove
-                        is the default.
+                      description: Remove, the default, prunes a cluster's resources while its tenant does not exist.
+                        Keep goes on.
                       enum:
                       - Remove
                       - Keep
@@ -605,8 +636,10 @@
                         - Patch
                         type: string
                       deletionPolicy:
-                        description: Delete is the default, but a Namespace, a PersistentVolumeClaim and a CRD must
-                          say it.
+                        description: |-
+                          Delete is the default, except for an adopted object. A Namespace, a claim and a CRD must state it.
+
+                          What holds data or a credential is deleted only with its owner, or by the annotation lieutenant-shim.dev/prune.
                         enum:
                         - Delete
                         - Retain
@@ -647,13 +680,13 @@
                         description: A Go template that gives true once the object, .Self, is ready.
                         type: string
                       related:
-                        description: Objects to find. Alone, they are waited for; with `object`, each match gives
-                          one object.
+                        description: Related objects are looked up. Alone, they are waited for; with `object`, each
+                          match gives one object.
                         properties:
                           apiVersion:
                             type: string
                           ifMissing:
-                            description: Wait, the default, keeps what was made from them. Skip removes it.
+                            description: Wait, the default, keeps what was made from them. Skip prunes it.
                             enum:
                             - Wait
                             - Skip
@@ -661,10 +694,11 @@
                           kind:
                             type: string
                           name:
-                            description: Takes exactly one of template, reference and selector.
+                            description: A locator finds a name or a namespace by exactly one of template, reference
+                              and selector.
                             properties:
                               reference:
-                                description: Takes the text from the owner.
+                                description: A reference takes the text from the owner.
                                 properties:
                                   path:
                                     description: A dotted path into the owner's manifest, with \. for a dot in a
@@ -687,8 +721,8 @@
                                 - path
                                 type: object
                               rewrite:
-                                description: Gives the copy its name or namespace. Takes exactly one of regex and
-                                  template.
+                                description: A rewrite gives the copy its name or namespace. It takes exactly one
+                                  of regex and template.
                                 properties:
                                   regex:
                                     properties:
@@ -740,10 +774,11 @@
                                 type: string
                             type: object
                           namespace:
-                            description: Takes exactly one of template, reference and selector.
+                            description: A locator finds a name or a namespace by exactly one of template, reference
+                              and selector.
                             properties:
                               reference:
-                                description: Takes the text from the owner.
+                                description: A reference takes the text from the owner.
                                 properties:
                                   path:
                                     description: A dotted path into the owner's manifest, with \. for a dot in a
@@ -766,8 +801,8 @@
                                 - path
                                 type: object
                               rewrite:
-                                description: Gives the copy its name or namespace. Takes exactly one of regex and
-                                  template.
+                                description: A rewrite gives the copy its name or namespace. It takes exactly one
+                                  of regex and template.
                                 properties:
                                   regex:
                                     properties:
@@ -824,7 +859,7 @@
                         - name
                         type: object
                       when:
-                        description: A Go template that gives true or false. False skips the entry and removes its
+                        description: A Go template that gives true or false. False skips the entry and prunes its
                           objects.
                         type: string
                     required:
@@ -894,6 +929,9 @@
                 failed:
                   type: integer
                 instances:
+                  type: integer
+                leftovers:
+                  description: This many objects are no longer wanted, and stay because they hold data or a credential.
                   type: integer
                 observedGeneration:
                   type: integer
