@@ -67,7 +67,9 @@ def test_import_and_migrate_delete_nothing_in_git(operated, gitlab, tmp_path):
     for number in range(30):
         gitlab.projects[f"tenants/t-{number}"].files[f"c-{number}.yml"] = CONFIGURATION
     gitlab.events.clear()
-    assert shim("import", "-f", "-", "--apply", "--data-dir", tmp_path / "data", stdin=exported).returncode == 0
+    (tmp_path / "templates").mkdir()
+    embedded = ("--data-dir", tmp_path / "data", "--templates", tmp_path / "templates")
+    assert shim("import", "-f", "-", "--apply", *embedded, stdin=exported).returncode == 0
 
     for command in (("import", "-f", "-"), ("migrate", "--data-dir", tmp_path / "data")):
         with operated() as kube:
