@@ -63,6 +63,7 @@ def of_object(manifest: Manifest, draft: Draft, layers: Layers, filling: Filling
         yield from _choice(manifest, layers.kind, known, filling)
     yield from _deprecated(known.family([*named_by(manifest), names.DEFAULT_TEMPLATE]))
     yield from likely_mistakes(manifest, layers.kind)
+    yield from _holes(manifest)
     yield from deploy_key(manifest)
     if is_whole and not filling.unfilled:
         yield from _repository(manifest, layers)
@@ -120,6 +121,13 @@ def likely_mistakes(manifest: Manifest, kind: str) -> Iterator[Problem]:
     if name and not names.DNS_LABEL.fullmatch(name):
         reason = f"should be at most 63 lower-case letters, digits and '-', as things are named after a {kind.lower()}"
         yield Problem.warning("bad-name", reason, ("metadata", "name"))
+
+
+def _holes(manifest: Manifest) -> Iterator[Problem]:
+    """Yield a warning for each place where the operator has stored what Go prints for a missing value."""
+    for path, text in paths.strings(manifest.get("spec"), ("spec",)):
+        if "<no value>" in text and "{{" not in text:
+            yield Problem.warning("no-value", "holds '<no value>', since a string read a value that was missing", path)
 
 
 def _deprecated(templates: list[Manifest]) -> Iterator[Problem]:

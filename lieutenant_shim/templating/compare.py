@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from lieutenant_shim.model import Manifest, names, paths
-from lieutenant_shim.templating import provenance, repositories
+from lieutenant_shim.templating import provenance, renames, repositories
 from lieutenant_shim.templating.completion import Change, ChangeKind
 from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.layers import CLUSTER_TEMPLATE, Layers
-from lieutenant_shim.templating.merge import Filling
+from lieutenant_shim.templating.merge import Filling, can_take_back
 from lieutenant_shim.templating.provenance import EMPTY, REMOVED
 
 _PROTECTED = ("metadata", "annotations", names.PROTECTED)
@@ -38,7 +38,7 @@ def changes(now: Rendering, before: Rendering) -> Iterator[Change]:
     for path, offer in filling.offers.items():
         present = paths.get(manifest, *path)
         differs = paths.without_zeros(present) != paths.without_zeros(offer.value)
-        if offer.value and differs and (_is_own(draft, path) or sources.get(path) == REMOVED):
+        if can_take_back(path, offer) and differs and (_is_own(draft, path) or sources.get(path) == REMOVED):
             yield Change(path, present, offer.value, "override")
 
 
@@ -78,9 +78,11 @@ def make(now: Rendering, found: Collection[Change], take: Collection[ChangeKind]
             del record.sources[change.path]
         else:
             record.give(change.path, filling.sources[change.path])
-    if "update" in take:  # A value that stays may come from another layer now.
+    if "update" in take:  # A value that stays may come from another layer now, or override none any more.
         for path, source in provenance.intact(manifest, filling.sources).items():
             record.give(path, source)
+        for path in renames.orphans(draft, filling):
+            del record.own[path]
     if any(filling.sources.get(change.path, REMOVED).layer == provenance.FALLBACK for change in taken):
         _show_what_is_left(manifest)
 

@@ -8,6 +8,7 @@ from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.templating import copies, leaves, provenance, repositories
 from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.layers import Layers
+from lieutenant_shim.templating.merge import can_take_back
 from lieutenant_shim.templating.provenance import REMOVED, Source
 
 _OPERATORS_OWN = {"gitRepoTemplate", "gitHostKeys", "globalGitRepoURL"}
@@ -91,7 +92,13 @@ def _adopt_or_reset(draft: Draft, layers: Layers) -> None:
         present, offer = paths.get(manifest, *path), offers.get(path)
         if resets(path) and record.sources.get(path) == REMOVED:
             del record.sources[path]
-        elif present is None or not offer or not offer.value or path in record.sources or draft.omitted(path):
+        elif (
+            present is None
+            or not offer
+            or not can_take_back(path, offer)
+            or path in record.sources
+            or draft.omitted(path)
+        ):
             continue
         elif path in draft.writers.applied:
             if resets(path) and provenance.digest(offer.value) != provenance.digest(present):

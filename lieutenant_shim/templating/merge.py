@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from lieutenant_shim.model import Manifest, paths
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating import provenance
+from lieutenant_shim.templating import provenance, repositories
 from lieutenant_shim.templating.leaves import Leaf
 
 
@@ -17,6 +17,12 @@ class Rendered(NamedTuple):
 class Offer(NamedTuple):
     layer: str
     value: Any
+
+
+def can_take_back(path: paths.Path, offer: Offer) -> bool:
+    """Return whether an offer could take an own value's place. The Secret that a tenant began with may be long gone."""
+    is_first_secret = path in repositories.SECRETS and offer.layer in (provenance.SECRET, provenance.FALLBACK)
+    return bool(offer.value) and not is_first_secret
 
 
 class Filling:

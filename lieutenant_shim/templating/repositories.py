@@ -13,6 +13,8 @@ TEMPLATE = ("spec", "gitRepoTemplate")
 URL = ("spec", "gitRepoURL")
 TYPE, PATH, NAME = ((*TEMPLATE, key) for key in ("repoType", "path", "repoName"))
 SECRET_NAME = (*TEMPLATE, "apiSecretRef", "name")
+SECRETS = (SECRET_NAME, ("spec", "clusterTemplate", *SECRET_NAME[1:]))
+"""These fields name a Secret for a Git server: for the object's own repository, and for a tenant's next cluster."""
 TENANT_REF = ("spec", "tenantRef", "name")
 HELD = {URL, TEMPLATE, TYPE, PATH, NAME, SECRET_NAME, (*TEMPLATE, "apiSecretRef", "namespace"), TENANT_REF}
 """If one of these changes, the operator makes another repository, or moves a cluster's files to one."""

@@ -30,6 +30,7 @@ POLICIES: dict[str, tuple[Action, ...]] = {
     "missing-tenant": ("wait", "wait", "wait", "wait", "wait", "refuse"),
     "no-repository": ("refuse", "warn", "warn", "warn", "warn", "ignore"),
     "bad-duration": ("refuse", "refuse", "refuse", "refuse", "refuse", "ignore"),
+    "renamed-fact": ("warn", "warn", "refuse", "warn", "refuse", "ignore"),
     "too-large": ("refuse", "refuse", "refuse", "refuse", "refuse", "ignore"),
 }
 """Each row has a column for each of the names above."""

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from lieutenant_shim.model import limits
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating import checks
+from lieutenant_shim.templating import checks, renames
 from lieutenant_shim.templating.compare import Rendering
 from lieutenant_shim.templating.completion import Change
 from lieutenant_shim.templating.draft import Draft
@@ -22,6 +22,7 @@ def of(
         *of_templates,
         *checks.of_object(result.manifest, *now),
         *checks.of_changes(draft, result, changes),
+        *renames.check(draft, now.filling, result),
         *limits.problems(result.manifest, None if edit.is_create else edit.previous or edit.manifest),
     ]
     known = _known(now, before, road) if found else []

@@ -1,0 +1,43 @@
+"""A fact that the templates drop while they add another may have been renamed, and its override would be lost."""
+
+from collections.abc import Iterator
+
+from lieutenant_shim.model import paths
+from lieutenant_shim.model.problems import Problem
+from lieutenant_shim.templating import provenance
+from lieutenant_shim.templating.draft import Draft
+from lieutenant_shim.templating.merge import Filling
+
+_FACTS = (("spec", "facts"), ("spec", "clusterTemplate", "facts"))
+
+
+def orphans(draft: Draft, filling: Filling) -> list[paths.Path]:
+    """Return the facts that override a value which no layer gives any more."""
+    if draft.is_first or filling.obstacles or filling.deferred:
+        return []
+    marks = ((path, mark) for path, mark in draft.record.own.items() if path[:-1] in _FACTS)
+    return sorted(
+        path
+        for path, mark in marks
+        if path not in filling.offers and (value := paths.get(draft.manifest, *path))
+        if mark != provenance.digest(value)  # Otherwise the operator filled it before there was a record.
+    )
+
+
+def check(draft: Draft, filling: Filling, result: Draft) -> Iterator[Problem]:
+    """Yield an error for each such override if the write adds a fact, and else a warning once it is let go."""
+    for path in orphans(draft, filling):
+        added = [each for each in result.record.filled() if each[:-1] == path[:-1] and each not in draft.stored.sources]
+        reason, old = "overrides a value that the templates no longer give", _spelt(path)
+        if added:
+            new = _spelt(added[0]) if len(added) == 1 else "NEW"
+            listed = ", ".join(sorted(each[-1] for each in added))
+            advice = f"say which is meant with `rollout --rename {old}={new}` or `rollout --keep {old}`"
+            yield Problem(path, f"{reason}, and they add {listed}: {advice}", "renamed-fact")
+        elif path not in result.record.own:
+            yield Problem.warning("renamed-fact", f"{reason}, and stays as it is", path)
+
+
+def _spelt(fact: paths.Path) -> str:
+    """Return a fact as `rollout` takes it, for a cluster and a tenant alike."""
+    return f"spec.facts.{fact[-1]}"
