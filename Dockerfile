@@ -18,8 +18,10 @@ FROM base
 COPY --from=build /app /app
 # The folder is for the embedded store's volume, and the link is where the Go API's image has its program.
 RUN install -d -o 65532 -g 65532 /data && ln -s /app/bin/lieutenant-api /usr/local/bin/
-# Few arenas, since glibc would otherwise keep one pool of freed memory for each of many threads.
-ENV PATH=/app/bin:$PATH SHIM_HOST=:: SHIM_DATA_DIR=/data MALLOC_ARENA_MAX=2
+# With a read-only root file system, /dev/shm is the only place for gunicorn's heartbeat file.
+ENV PATH=/app/bin:$PATH SHIM_HOST=:: SHIM_DATA_DIR=/data TMPDIR=/dev/shm
+# These make glibc keep one pool of freed memory for all threads, and give large blocks back at once.
+ENV MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=262144
 # Numeric, so that Kubernetes can verify runAsNonRoot.
 USER 65532:65532
 EXPOSE 8080

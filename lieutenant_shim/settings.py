@@ -29,6 +29,8 @@ class Settings:
     kubeconfig: Path | None = None
     context: str = ""
     rollout: Literal["additions", "manual", "auto"] = "manual"
+    several_workers: bool = False
+    """Other processes answer on the same port, so a client's next request may go to any of them."""
 
     token: str = _variable("SHIM_TOKEN")
     namespace: str = _variable("NAMESPACE", "default")

@@ -51,7 +51,8 @@ class Container(Process):
 
     def stop(self):
         """SIGTERM to the program, which must run as the image's user. Returns its exit status."""
-        program = psutil.Process(self.popen.pid).children(recursive=True)[-1]
+        family = psutil.Process(self.popen.pid).children(recursive=True)
+        program = next(process for process in family if process.name().startswith("lieutenant-"))  # Not its worker.
         assert (program.uids().real, program.gids().real) == (USER, USER)
         program.terminate()
         return self.popen.wait(60)
@@ -117,7 +118,7 @@ def test_every_module_has_bytecode_and_no_development_tool_is_installed(image):
         lacking = [str(path) for path in modules if not pathlib.Path(util.cache_from_source(path)).exists()]
         print(json.dumps([lacking, [name for name in ("falcon", "pytest", "kubernetes") if util.find_spec(name)]]))
     """
-    assert json.loads(output(image.run("python", "-c", script))) == [[], ["falcon"]]
+    assert json.loads(output(image.run("python", "-c", script))) == [[], ["falcon", "kubernetes"]]
     assert image.config["User"] == f"{USER}:{USER}"
 
 

@@ -6,7 +6,7 @@ import swagger_ui_bundle
 from lieutenant_shim.api import failures, install, middleware, objects, status, system, templates
 from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import names
-from lieutenant_shim.server import load_shedding
+from lieutenant_shim.server import load_shedding, probes
 from lieutenant_shim.settings import Settings
 
 
@@ -31,13 +31,11 @@ def create(settings: Settings) -> falcon.App[falcon.Request, falcon.Response]:
         ("/status", status.Status(service), None),
         ("/install/steward.json", install.Install(service), None),
         ("/", about, "discovery"),
-        ("/healthz", about, "health"),
-        ("/readyz", about, "ready"),
-        ("/metrics", about, "metrics"),
         ("/openapi.json", about, "openapi"),
         ("/docs", about, "docs"),
         ("/inventory", about, "inventory"),
     ):
         app.add_route(route, resource, suffix=suffix)
+    probes.add(app, service.backend.check)
     app.add_static_route(system.ASSETS, swagger_ui_bundle.swagger_ui_path)
     return app

@@ -28,7 +28,7 @@ def base_url(req: falcon.Request) -> str:
         or ("https" if req.get_header("X-Forwarded-Ssl") == "on" else req.get_header("X-Url-Scheme", default=""))
     )
     forwarded = forwarded.partition(",")[0].strip().lower()
-    return f"{forwarded if forwarded in ('http', 'https') else req.scheme}://{req.netloc}"
+    return f"{forwarded if forwarded in ('http', 'https') else req.scheme}://{req.netloc}{req.root_path}"
 
 
 class ApiRequest:

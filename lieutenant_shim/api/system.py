@@ -1,11 +1,10 @@
-"""The routes that need no token: discovery, probes, metrics and the API's description."""
+"""These routes need no token: discovery and the API's description."""
 
 from functools import cache
 from importlib import metadata
 
 import falcon
 import orjson
-import prometheus_client
 import yaml
 from falcon import Request, Response
 
@@ -32,23 +31,12 @@ class System:
             found["vault"] = {"addr": settings.vault_addr, **method}
         resp.data = orjson.dumps(found)
 
-    def on_get_health(self, req: Request, resp: Response) -> None:
-        resp.content_type, resp.text = falcon.MEDIA_TEXT, "ok"
-
-    def on_get_ready(self, req: Request, resp: Response) -> None:
-        self._service.backend.check()
-        self.on_get_health(req, resp)
-
-    def on_get_metrics(self, req: Request, resp: Response) -> None:
-        if req.get_header("X-Forwarded-For") is not None:  # An Ingress sets this, and Prometheus does not.
-            raise errors.Forbidden("the metrics are not served through a proxy: scrape the pods")
-        resp.content_type, resp.data = prometheus_client.CONTENT_TYPE_LATEST, prometheus_client.generate_latest()
-
     def on_get_openapi(self, req: Request, resp: Response) -> None:
-        resp.data = _openapi()
+        resp.data = orjson.dumps(_openapi() | {"servers": [{"url": req.root_path or "/"}]})
 
     def on_get_docs(self, req: Request, resp: Response) -> None:
-        resp.content_type, resp.text = falcon.MEDIA_HTML, documents.render("docs.html", assets=ASSETS, version=VERSION)
+        urls = {"assets": req.root_path + ASSETS, "openapi": f"{req.root_path}/openapi.json"}
+        resp.content_type, resp.text = falcon.MEDIA_HTML, documents.render("docs.html", version=VERSION, **urls)
 
     def on_get_inventory(self, req: Request, resp: Response) -> None:
         raise errors.NotSupported("there is no inventory: a cluster's dynamicFacts hold what Steward reports")
@@ -57,7 +45,7 @@ class System:
 
 
 @cache
-def _openapi() -> bytes:
-    description = yaml.safe_load(bundled.OPENAPI.read_bytes())
+def _openapi() -> Manifest:
+    description: Manifest = yaml.safe_load(bundled.OPENAPI.read_bytes())
     description["info"]["version"] = VERSION
-    return orjson.dumps(description)
+    return description

@@ -40,7 +40,7 @@ def controller(host: str, port: int, resync: int, **flags: Any) -> None:
     # Imported here, because `--help` loads every command and these take a while.
     from lieutenant_shim.cli import stores
     from lieutenant_shim.controller import running
-    from lieutenant_shim.server import health
+    from lieutenant_shim.server import probes
 
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -49,7 +49,7 @@ def controller(host: str, port: int, resync: int, **flags: Any) -> None:
     settings = options.settings(**flags)
     news: list[str] = []  # Logged once it has started, so that a bad setting gives one line.
     process = running.Controller(stores.kubernetes(settings, news.append), settings)
-    health.serve(host, port, process.trouble)
+    probes.serve(host, port, process.trouble)
     logs.configure()
     for line in news:
         logging.getLogger(__name__).info(line)

@@ -1,13 +1,14 @@
-"""`lieutenant-shim serve`, which is also `lieutenant-api`."""
+"""`lieutenant-shim serve`, which is also `lieutenant-api`, serves the HTTP API."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from lieutenant_shim import bundled, errors
+from lieutenant_shim import bundled, errors, logs
 from lieutenant_shim.cli import options
-from lieutenant_shim.server import runner
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.embedded import folder
 
@@ -23,20 +24,32 @@ def serve(**flags: Any) -> None:
 
     Without --templates, the embedded store uses the library that ships with this program.
     """
+    # Imported here, because `--help` loads every command.
+    from lieutenant_shim.api import app
+    from lieutenant_shim.server import runner
+
     settings = options.settings(**flags)
+    logs.configure()
+    with prepared(settings):
+        runner.run(settings, lambda: app.create(settings), lambda url: _greet(settings, url))
 
-    def load() -> object:
-        from lieutenant_shim.api import app  # Not before, since `--help` loads every command.
 
-        if settings.store == "kubernetes":
-            _check_kubernetes(settings)
-        return app.create(settings)
+@contextmanager
+def prepared(settings: Settings, *, shared: bool = False) -> Iterator[None]:
+    """Check that the store can be served, and leave nothing open that a fork would harm.
 
+    An embedded store is created if need be, and claimed. Several processes of one server claim it as `shared`.
+    """
     if settings.store == "kubernetes":
-        runner.run(settings, load, lambda url: log.info("serving", extra={"url": url, "namespace": settings.namespace}))
-    else:
-        with folder.claimed(settings.data_dir):
-            runner.run(settings, load, lambda url: _greet(settings, url))
+        _check_kubernetes(settings)
+        yield
+        return
+    from lieutenant_shim.store.embedded.backend import EmbeddedBackend
+
+    with folder.claimed(settings.data_dir, shared=shared):
+        with folder.one_at_a_time(settings.data_dir):
+            EmbeddedBackend(settings, serving=True).database.close()
+        yield
 
 
 def _check_kubernetes(settings: Settings) -> None:
@@ -53,6 +66,9 @@ def _check_kubernetes(settings: Settings) -> None:
 
 
 def _greet(settings: Settings, url: str) -> None:
+    if settings.store == "kubernetes":
+        log.info("serving", extra={"url": url, "namespace": settings.namespace})
+        return
     token = "$SHIM_TOKEN" if settings.token else folder.token(settings)  # A token that was given stays out of logs.
     click.echo(
         f"Serving the embedded store in {settings.data_dir}\n"

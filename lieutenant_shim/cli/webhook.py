@@ -44,10 +44,10 @@ def webhook(tls_dir: Path | None, configuration: str, **flags: Any) -> None:
         raise errors.BadSetting("SHIM_ADMIT_KEY goes with --tls-dir: without that, the webhook keeps its own key")
     given = tls.Folder(tls_dir, key) if tls_dir else None
     backend = stores.kubernetes(settings, log.info)
-    identity: tls.Source = given or tls.Managed(backend.client, settings.namespace, configuration).start()
+    identity: tls.Source = given or tls.Managed(backend.client, settings.namespace, configuration)
     runner.run(
         settings,
-        lambda: app.create(admitting.Admission(backend, settings), identity),
+        lambda: app.create(admitting.Admission(backend, settings), identity.start()),
         lambda url: log.info("serving", extra={"url": url, "namespace": settings.namespace}),
         identity.context,
     )

@@ -92,7 +92,7 @@ def dump(saved: Backup, track: progress.Track = progress.silently) -> Iterator[s
     if not saved:
         raise errors.NotFound("there is nothing to export")
     yield f'{_START} it is whole only if it ends with the line "{_END}"\n'
-    yield from (f"---\n{writing.dump(manifest, {}, quick=True)}" for manifest in track(saved, "Writing"))
+    yield from (f"---\n{writing.dump(manifest, {})}" for manifest in track(saved, "Writing"))
     yield f"{_END}\n"
 
 

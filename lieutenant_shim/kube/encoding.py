@@ -20,10 +20,6 @@ _STRING_OR_BRACKET = re.compile(STRING + rb"|(?P<open>[\[{])|(?P<close>[\]}])", 
 _SPECIAL_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-def problem_of(manifest: Manifest, validate: Any) -> str:
-    return "; ".join(map(str, validate(manifest)))
-
-
 def encode(body: Any, *, as_yaml: bool = False) -> bytes:
     """Return a request's body. Server-side apply reads it as YAML, which needs more characters escaped."""
     encoded = orjson.dumps(body)

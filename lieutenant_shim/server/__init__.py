@@ -1,1 +1,1 @@
-"""What the processes that listen share: gunicorn, request bodies, probes and metrics."""
+"""This package has what the processes that listen share: gunicorn, request bodies, probes and metrics."""

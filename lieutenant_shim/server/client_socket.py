@@ -1,12 +1,12 @@
-"""A client's connection, with bounds on how long it can make us wait and how much it can make us hold."""
+"""A client's socket bounds how long the client can make us wait, and how much it can make us hold."""
 
 import errno
 import select
 import socket
 import ssl
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from gunicorn.http.errors import LimitRequestHeaders
@@ -23,7 +23,7 @@ _QUEUED_BYTES = 128 * 1024
 
 
 class ClientSocket:
-    """Stands in for gunicorn's socket. It never blocks but in `_wait`, so the worker can tell who holds a thread."""
+    """This stands in for gunicorn's socket. It blocks only in `_wait`, so the worker can tell who holds a thread."""
 
     def __init__(self, accepted: socket.socket, tls: TLS | None) -> None:
         accepted.setblocking(False)
@@ -34,11 +34,8 @@ class ClientSocket:
         self._receive_until = self._send_until = 0.0
         self._waited = 0.0
         self._waiting: tuple[int, float] | None = None
-        self._awaits_head, self._head = False, b""
         self.head_room: float = HEAD_BYTES
         """How much more may arrive before the request's headers end."""
-        self.admitted = True
-        """Whether the request leaves enough threads for the probes."""
         self.unsent = 0
         """The size of what is being sent."""
 
@@ -57,37 +54,16 @@ class ClientSocket:
         self.head_room -= len(received)
         return received
 
-    @contextmanager
-    def answering(self) -> Iterator[None]:
-        """gunicorn writes an answer's head and its body apart. Here they leave together, and wake the client once."""
-        self._awaits_head = True
-        try:
-            yield
-        finally:
-            self._awaits_head = False
-            self.send(b"")
-
     def sendall(self, data: bytes) -> None:
-        if self._awaits_head:
-            self._awaits_head, self._head = False, data
-        else:
-            self.send(data)
-
-    def send(self, data: bytes) -> None:
-        if len(data) <= _QUEUED_BYTES:
-            data, self._head = self._head + data, b""
-        elif self._head:  # A copy of so much would cost more than it saves.
-            self.send(b"")
         rest, self.unsent = memoryview(data), len(data)
         while rest:
             rest = rest[self._retry(self._socket.send, rest, select.POLLOUT, self._send_until) :]
         self.unsent = 0
 
-    def speaks_within(self, seconds: float) -> bool:
-        return self._ready(select.POLLIN, seconds)
+    send = sendall
 
     def stalled_for(self) -> float:
-        """The seconds that this request has waited for the client, or 0 unless it is waiting now."""
+        """Return the seconds that this request has waited for the client, or 0 unless it is waiting now."""
         if waiting := self._waiting:
             event, since = waiting
             with suppress(ValueError):  # Closed meanwhile.
@@ -95,7 +71,7 @@ class ClientSocket:
         return 0
 
     def cut_off(self) -> None:
-        """From any thread. The one that waits for this client wakes with an error."""
+        """End the connection from any thread. The one that waits for this client wakes with an error."""
         self._receive_until = self._send_until = 0.0
         self.shutdown(socket.SHUT_RDWR)
 
@@ -120,7 +96,7 @@ class ClientSocket:
         self._socket.close()
 
     def setblocking(self, value: object) -> None:
-        """gunicorn's modes and timeouts give way to ours."""
+        """Ignore gunicorn's modes and timeouts, which give way to ours."""
 
     settimeout = setblocking
 

@@ -1,66 +1,57 @@
-"""Listens on an address, and serves a WSGI application there as the process's main work."""
+"""A WSGI application is served here by gunicorn's master and one worker of our class."""
 
-import ctypes
 import gc
-import signal
-import socket
+import logging
+import os
+import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-from lieutenant_shim import errors, logs
+from lieutenant_shim import errors
+from lieutenant_shim.server import listening
 from lieutenant_shim.server.client_socket import TLS
-from lieutenant_shim.server.worker import Worker
 from lieutenant_shim.settings import Settings
 
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+log = logging.getLogger(__name__)
+
+# Our settings take their place, and gunicorn would fail on a bad value as it loads.
+_UNUSED_VARIABLES = ("WEB_CONCURRENCY", "FORWARDED_ALLOW_IPS", "SENDFILE")
 
 
 def run(settings: Settings, load: Callable[[], Any], on_ready: Callable[[str], None], tls: TLS | None = None) -> None:
-    """Serve until stopped. `load` makes the WSGI application, and `on_ready` gets the base URL.
+    """Serve until stopped, and give `on_ready` the base URL.
 
+    `load` makes the application in each new worker. Only it may start threads, since no thread outlives a fork.
     `tls` is asked for each new connection's context, so a renewed certificate needs no restart.
     """
-    logs.configure()
-    listener = listen(settings.host, settings.port)
-    worker = Worker(listener, tls)
-    _stop_on_signals(worker)
-    tune_memory()
-    application = load()
-    gc.freeze()  # The modules stay for good, so the collector need not walk them again.
+    for name in _UNUSED_VARIABLES:
+        os.environ.pop(name, None)
+    from gunicorn.app.base import BaseApplication
+    from gunicorn.arbiter import Arbiter
+
+    from lieutenant_shim.server import worker
+
+    listener = listening.listen(settings.host, settings.port)
+    url = f"{'https' if tls else 'http'}://{listening.address(listener)}{os.environ.get('SCRIPT_NAME', '')}"
+    options = worker.SETTINGS | {"bind": f"fd://{listener.detach()}", "when_ready": lambda arbiter: on_ready(url)}
+
+    class Application(BaseApplication):  # type: ignore[misc]
+        def load_config(self) -> None:
+            self.tls = tls
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            try:
+                return load()
+            except errors.ShimError as error:
+                log.error("cannot start", extra={"reason": str(error)})
+                sys.exit(Arbiter.APP_LOAD_ERROR)  # The master then stops, and does not try again.
+
+    gc.freeze()  # Or the collector would write to the pages that the worker shares with the master.
     gc.set_threshold(10_000)  # By default it would run several times within one decoded answer.
-    host, port = listener.getsockname()[:2]
-    if host in ("0.0.0.0", "::"):
-        host = "127.0.0.1"
-    elif ":" in host:
-        host = f"[{host}]"
-    on_ready(f"{'https' if tls else 'http'}://{host}:{port}")
-    worker.serve(application)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    """`::` is every address of IPv4 and IPv6, whichever the machine has."""
-    address = host.strip("[]")
-    if address == "::" and not socket.has_dualstack_ipv6():
-        address = "0.0.0.0"
-    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    master = os.getpid()
     try:
-        return socket.create_server((address, port), family=family, backlog=2048, dualstack_ipv6=address == "::")
-    except (OSError, TypeError) as error:
-        raise errors.BadSetting(
-            f"cannot listen on --host {host} --port {port} (SHIM_HOST, SHIM_PORT): {error}"
-        ) from error
-
-
-def tune_memory() -> None:
-    """Make glibc give freed memory back. Call it before the process starts threads."""
-    with suppress(AttributeError):  # Another C library.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_ARENA_MAX, 1)  # It would keep up to eight pools for each core, and under the GIL one is as quick.
-        mallopt(_M_MMAP_THRESHOLD, 256 * 1024)  # It would raise this to the largest block that was ever freed.
-
-
-def _stop_on_signals(worker: Worker) -> None:
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-            signal.signal(number, lambda number, frame: worker.stop(gracefully=number == signal.SIGTERM))
+        Application().run()
+    except SystemExit as ending:
+        sys.exit(1 if ending.code and os.getpid() == master else ending.code)

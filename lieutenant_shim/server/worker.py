@@ -1,15 +1,16 @@
-"""gunicorn's threaded worker, changed so that no client can hold up the others, and a stop drops nobody.
+"""This is gunicorn's threaded worker, changed so that no client can hold up the others and a stop drops nobody.
 
 All that we use of gunicorn beyond its documented interface is here, and is why pyproject.toml pins its minor version.
 """
 
 import logging
 import os
+import resource
 import select
 import selectors
 import socket
 import time
-from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from operator import itemgetter
@@ -21,18 +22,14 @@ from gunicorn.http import errors as http_errors
 from gunicorn.workers import gthread
 
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.server.client_socket import LINGER_SECONDS, SILENCE_SECONDS, TLS, ClientSocket
+from lieutenant_shim.server.client_socket import LINGER_SECONDS, SILENCE_SECONDS, ClientSocket
+from lieutenant_shim.server.load_shedding import MAX_REQUESTS
 
 log = logging.getLogger(__name__)
 
-THREADS = 256  # Made on demand. A thread that waits costs little, and `/healthz` needs a free one.
-_ANSWERS = THREADS - 32
-CONNECTIONS = 900  # With those to Kubernetes, within the usual limit of 1,024 open files.
-_FEW, _PAUSE_SECONDS = 32, 0.05  # While so few threads are busy, each waits so long for its client's next request.
-
-# Past any of these, the clients that have made us wait longest are cut off.
-_CROWD = 192
-_CROWD_CONNECTIONS = CONNECTIONS - 64
+THREADS = MAX_REQUESTS + 32  # They are made on demand. The others are for the probes.
+CONNECTIONS = 900
+_OTHER_FILES = 100  # Such as the connections to Kubernetes.
 _UNSENT_BYTES = 16 * 1024 * 1024
 _PATIENCE_SECONDS = 0.1
 
@@ -40,23 +37,10 @@ _REFUSALS = {
     http_errors.LimitRequestLine: "414 URI Too Long",
     http_errors.LimitRequestHeaders: "431 Request Header Fields Too Large",
 }
-_SETTINGS = {
-    "threads": THREADS,
-    "worker_connections": CONNECTIONS,
-    "keepalive": 75,  # Longer than proxies keep an idle connection, so that they close first.
-    "graceful_timeout": 25,  # Kubernetes kills a pod after 30 seconds.
-    "limit_request_field_size": 64 * 1024,  # An OIDC token with many groups is long.
-    "secure_scheme_headers": {},
-    "forwarder_headers": "",
-    "sendfile": False,
-    # In a pod with a read-only root file system, this is the only place to write.
-    "worker_tmp_dir": "/dev/shm" if os.access("/dev/shm", os.W_OK) else None,
-}
-_GUNICORNS_VARIABLES = ("SCRIPT_NAME", "WEB_CONCURRENCY", "FORWARDED_ALLOW_IPS", "SENDFILE")
 
 
 class _Logger(glogging.Logger):  # type: ignore[misc]
-    """gunicorn's warnings as our JSON lines."""
+    """This logger passes gunicorn's warnings on to our JSON lines."""
 
     def setup(self, cfg: Any) -> None:
         self.loglevel = logging.WARNING
@@ -64,62 +48,51 @@ class _Logger(glogging.Logger):  # type: ignore[misc]
         self.error_log.propagate = True
 
 
+class _Threads(ThreadPoolExecutor):
+    """This pool makes do with the threads that it has, if the system gives it no more."""
+
+    size = THREADS
+
+    def _adjust_thread_count(self) -> None:
+        try:
+            super()._adjust_thread_count()
+        except RuntimeError:
+            self.size = self._max_workers = len(self._threads) or 1
+            log.warning("the system allows no more threads", extra={"threads": self.size})
+
+
 class Worker(gthread.ThreadWorker):  # type: ignore[misc]
-    """Runs without gunicorn's master, whose memory we need and whose work Kubernetes does."""
+    """When threads, connections or memory run short, this worker cuts off those who have made it wait longest."""
 
-    def __init__(self, listener: socket.socket, tls: TLS | None = None) -> None:
-        for name in _GUNICORNS_VARIABLES:
-            os.environ.pop(name, None)
-        from gunicorn.config import Config  # Only now, since it reads those as it loads.
-
-        config = Config()
-        for name, value in _SETTINGS.items():
-            config.set(name, value)
-        super().__init__(1, 0, [listener], None, 0, config, _Logger(config))
-        self._tls = tls
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        if 0 < files < CONNECTIONS + _OTHER_FILES:
+            self.worker_connections = max(files - _OTHER_FILES, files // 2)
         self._busy: set[ClientSocket] = set()
-        """Those that have a thread or wait for one."""
-        self._ready: deque[Any] = deque()
-        self._answering: set[ClientSocket] = set()
+        """The clients that have a thread or wait for one."""
 
-    def serve(self, application: Any) -> None:
-        """Until `stop` is called, and the requests under way have ended."""
-        self.wsgi = application
-        self.init_process()
-
-    def stop(self, *, gracefully: bool) -> None:
-        if not gracefully:
-            self.cfg.set("graceful_timeout", 0)
-        self.alive = False
-        with suppress(TypeError):  # Its loop has not begun, so there is nothing to wake.
-            self.method_queue.defer(lambda: None)
-
-    def load_wsgi(self) -> None:
-        """`serve` was given the application."""
-
-    def init_signals(self) -> None:
-        """They are the process's business."""
-
-    def notify(self) -> None:
-        """No master listens for a heartbeat."""
-
-    def is_parent_alive(self) -> bool:
-        return True
+    def get_thread_pool(self) -> _Threads:
+        return _Threads(THREADS)
 
     def accept(self, listener: socket.socket) -> None:
-        """All who wait. One at a time, the last would wait until the others were served."""
+        """Accept every pending connection. One at a time, the last would wait until the others were served."""
         before = None
-        while self.nr_conns != before and self.nr_conns < CONNECTIONS:
-            before = self.nr_conns
-            super().accept(listener)
+        try:
+            while self.nr_conns != before and self.nr_conns < self.worker_connections:
+                before = self.nr_conns
+                super().accept(listener)
+        except OSError as error:  # There is no descriptor to spare, and gunicorn would exit.
+            log.warning("cannot accept a connection", extra={"reason": error.strerror})
+            time.sleep(_PATIENCE_SECONDS)
 
     def enqueue_req(self, conn: Any) -> None:
         if isinstance(conn.sock, ClientSocket):
             self._busy.add(conn.sock)
-            self._ready.append(conn)
+            super().enqueue_req(conn)
             return
         # A new connection waits for its first byte in the poller, not in a thread.
-        conn.sock = ClientSocket(conn.sock, self._tls)
+        conn.sock = ClientSocket(conn.sock, self.app.tls)
         conn.timeout = time.monotonic() + SILENCE_SECONDS
         self.pending_conns.append(conn)
         self.poller.register(conn.sock, selectors.EVENT_READ, partial(self.on_pending_socket_readable, conn))
@@ -129,43 +102,36 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
         super().finish_request(conn, fs)
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
-        if len(self._busy) > _CROWD or self.nr_conns > _CROWD_CONNECTIONS:
-            timeout = min(timeout, _PATIENCE_SECONDS / 4)
-        super().wait_for_and_dispatch_events(0 if self._ready else timeout)
-        for take in (self._ready.pop, self._ready.popleft) * 4:  # From both ends, so that a probe passes a burst.
-            if self._ready:
-                super().enqueue_req(take())
-        self._cut_off_the_slowest()
-        self._expire_the_idlest()
+        crowded = max(self._excess()) > 0
+        super().wait_for_and_dispatch_events(min(timeout, _PATIENCE_SECONDS / 4) if crowded else timeout)
+        requests, connections = self._excess()
+        if connections > 0:
+            connections -= self._expire_the_idlest(connections)
+        self._cut_off_the_slowest(max(requests, connections))
 
-    def _cut_off_the_slowest(self) -> None:
-        busy, unsent = len(self._busy), sum(peer.unsent for peer in self._busy)
-        if busy <= _CROWD and unsent <= _UNSENT_BYTES:
-            return
-        stalled = [(peer.stalled_for(), peer) for peer in self._busy]
-        for seconds, peer in sorted(stalled, key=itemgetter(0), reverse=True):
-            if seconds > _PATIENCE_SECONDS and (busy > _CROWD or (peer.unsent and unsent > _UNSENT_BYTES)):
-                busy, unsent = busy - 1, unsent - peer.unsent
-                peer.cut_off()
+    def _excess(self) -> tuple[int, int]:
+        """Return how many requests and how many connections are too many to leave room for a newcomer."""
+        return len(self._busy) - self.tpool.size * 3 // 4, self.nr_conns - self.worker_connections * 9 // 10
 
-    def _expire_the_idlest(self) -> None:
-        """gunicorn closes them next. It would stop accepting instead."""
-        if (excess := self.nr_conns - _CROWD_CONNECTIONS) <= 0:
-            return
+    def _expire_the_idlest(self, count: int) -> int:
+        """Have gunicorn close up to so many idle connections, and return how many. It would stop accepting instead."""
         silent_since = time.monotonic() + SILENCE_SECONDS - _PATIENCE_SECONDS
         silent = [conn for conn in self.pending_conns if conn.timeout < silent_since]
-        for conn in [*silent, *self.keepalived_conns][:excess]:
+        for conn in (idlest := [*silent, *self.keepalived_conns][:count]):
             conn.timeout = 0
+        return len(idlest)
+
+    def _cut_off_the_slowest(self, count: int) -> None:
+        unsent = sum(client.unsent for client in self._busy)
+        if count <= 0 and unsent <= _UNSENT_BYTES:
+            return
+        stalled = [(client.stalled_for(), client) for client in self._busy]
+        for seconds, client in sorted(stalled, key=itemgetter(0), reverse=True):
+            if seconds > _PATIENCE_SECONDS and (count > 0 or (client.unsent and unsent > _UNSENT_BYTES)):
+                count, unsent = count - 1, unsent - client.unsent
+                client.cut_off()
 
     def handle(self, conn: Any) -> bool:
-        """A client that goes on at once keeps its thread, as the way through the poller wakes three threads in turn."""
-        while keep := self._handle_one(conn):
-            has_room = self.alive and len(self._busy) <= _FEW
-            if not has_room or conn.parser.unreader.buf.tell() or not conn.sock.speaks_within(_PAUSE_SECONDS):
-                break
-        return keep
-
-    def _handle_one(self, conn: Any) -> bool:
         try:
             conn.sock.begin_request()
         except Exception as error:  # Whatever the provider of certificates raises.
@@ -178,15 +144,9 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
         return keep
 
     def handle_request(self, req: Any, conn: Any) -> bool:
-        """A refused body is read to its end. gunicorn would hang up past 64 KiB, having promised keep-alive."""
+        """Answer, and read a refused body to its end. gunicorn would hang up past 64 KiB, despite keep-alive."""
         conn.sock.head_room = float("inf")
-        conn.sock.admitted = len(self._answering) < _ANSWERS
-        self._answering.add(conn.sock)
-        try:
-            with conn.sock.answering():
-                keep = bool(super().handle_request(req, conn))
-        finally:
-            self._answering.discard(conn.sock)
+        keep = bool(super().handle_request(req, conn))
         try:
             while keep and req.body.read(65536):
                 pass
@@ -206,8 +166,10 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
                 listener.close()
 
     def handle_error(self, req: Any, client: ClientSocket, addr: Any, exc: Exception) -> None:
-        """gunicorn would answer in HTML, and log the request line with any token in it."""
-        if isinstance(exc, http_errors.ParseException):
+        """Answer a failure in JSON. gunicorn would answer in HTML, and log the request line with any token in it."""
+        if isinstance(exc, http_errors.ConfigurationProblem):
+            status, reason = "404 Not Found", "there is no such route: each one starts with SCRIPT_NAME"
+        elif isinstance(exc, http_errors.ParseException):
             status = _REFUSALS.get(type(exc), "400 Bad Request")
             reason = f"the request is not HTTP that we can read: {type(exc).__name__}"
         else:
@@ -220,3 +182,21 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
         )
         with suppress(OSError):
             client.sendall(f"{head}\r\n\r\n".encode() + body)
+
+
+SETTINGS = {
+    "worker_class": Worker,
+    "logger_class": _Logger,
+    "threads": THREADS,
+    "worker_connections": CONNECTIONS,
+    "keepalive": 75,  # Longer than proxies keep an idle connection, so that they close first.
+    "graceful_timeout": 25,  # Kubernetes kills a pod after 30 seconds.
+    "timeout": 330,  # A starting worker may wait five minutes for a kubeconfig's plugin.
+    "limit_request_field_size": 64 * 1024,  # An OIDC token with many groups is long.
+    "secure_scheme_headers": {},
+    "forwarder_headers": "",
+    "sendfile": False,
+    "control_socket_disable": True,
+    # After SIGINT and SIGQUIT, Python would still wait for every thread that has a request.
+    "worker_int": lambda worker: os._exit(0),
+}

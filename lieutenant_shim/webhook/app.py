@@ -12,7 +12,7 @@ from falcon import Request, Response
 
 from lieutenant_shim import errors
 from lieutenant_shim.model import names
-from lieutenant_shim.server import reading
+from lieutenant_shim.server import probes, reading
 from lieutenant_shim.server.load_shedding import Admit
 from lieutenant_shim.webhook import reviews, tls
 from lieutenant_shim.webhook.admitting import Admission
@@ -35,8 +35,8 @@ def create(admission: Admission, identity: tls.Source) -> falcon.App[Request, Re
     app.add_error_handler(Exception, _fail)
     routes = _Routes(admission, identity)
     app.add_route("/admit/{key}", routes, suffix="admit")
-    for name in ("admit", "healthz", "readyz", "metrics"):
-        app.add_route(f"/{name}", routes, suffix=name)
+    app.add_route("/admit", routes, suffix="admit")
+    probes.add(app, lambda: identity.trouble)
     return app
 
 
@@ -61,16 +61,6 @@ class _Routes:
             line = {"operation": request.operation, "object": subject, "user": request.user.username}
             log.info(outcome, extra=line | ({"reason": str(verdict.refusal)} if verdict.refusal else {}))
         resp.content_type, resp.data = falcon.MEDIA_JSON, orjson.dumps(answer)
-
-    def on_get_healthz(self, req: Request, resp: Response) -> None:
-        resp.text = "ok"
-
-    def on_get_readyz(self, req: Request, resp: Response) -> None:
-        trouble = self._identity.trouble
-        resp.status, resp.text = (503, trouble) if trouble else (200, "ok")
-
-    def on_get_metrics(self, req: Request, resp: Response) -> None:
-        resp.data = prometheus_client.generate_latest()
 
 
 def _fail(req: Request, resp: Response, error: Exception, params: dict[str, Any]) -> None:

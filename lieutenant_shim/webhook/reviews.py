@@ -1,9 +1,10 @@
 """AdmissionReview as the API server sends it, and our answer as it expects it."""
 
 import base64
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
+import jsonpatch
 import orjson
 from pydantic import BaseModel, Field, ValidationError
 
@@ -72,7 +73,7 @@ def answer(request: Request, verdict: Verdict) -> Manifest:
     response: Manifest = {"uid": request.uid, "allowed": not verdict.refusal}
     if verdict.refusal:
         response["status"] = _status(request, verdict.refusal)
-    elif verdict.manifest and (patch := list(_patch(request.new or {}, verdict.manifest))):
+    elif verdict.manifest and (patch := jsonpatch.make_patch(request.new or {}, verdict.manifest).patch):
         response |= {"patchType": "JSONPatch", "patch": base64.b64encode(orjson.dumps(patch)).decode()}
     if warnings := list(dict.fromkeys(verdict.warnings)):
         if len(warnings) > _MAX_WARNINGS:
@@ -96,15 +97,3 @@ def _status(request: Request, refusal: errors.ShimError) -> Manifest:
 
 def _shown(text: str, length: int) -> str:
     return logs.printable(text[:length])[:length]
-
-
-def _patch(old: Manifest, new: Manifest, pointer: str = "") -> Iterator[dict[str, Any]]:
-    """The JSON Patch (RFC 6902) between two manifests, in which a list is one value."""
-    for key in sorted({*old, *new}):
-        path = f"{pointer}/{key.replace('~', '~0').replace('/', '~1')}"
-        if key not in new:
-            yield {"op": "remove", "path": path}
-        elif isinstance(old.get(key), dict) and isinstance(new[key], dict):
-            yield from _patch(old[key], new[key], path)
-        elif key not in old or old[key] != new[key]:
-            yield {"op": "add", "path": path, "value": new[key]}

@@ -5,18 +5,18 @@ Both are either given to it, or kept in a Secret that its replicas share.
 
 import base64
 import logging
-import os
 import re
 import secrets
 import ssl
-import tempfile
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 from urllib.parse import urlsplit
 
 from lieutenant_shim import errors
+from lieutenant_shim.kube import pools
 from lieutenant_shim.kube.client import Client, url
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.webhook import certificates
@@ -43,6 +43,9 @@ class Source(Protocol):
     key: str
     """A review is answered only at /admit/KEY."""
 
+    def start(self) -> Self:
+        """Begin to keep both current. Call it in the process that serves."""
+
     def context(self) -> ssl.SSLContext: ...
 
 
@@ -66,6 +69,9 @@ class Folder:
                 "`openssl rand -hex 16`. Give each entry of the webhook's configuration the path /admit/THAT-KEY"
             )
         self.key = key
+
+    def start(self) -> Self:
+        return self
 
     def context(self) -> ssl.SSLContext:
         with self._lock:
@@ -94,7 +100,9 @@ class Managed:
         self.key = secrets.token_hex(16)
         self.trouble = "the certificate is not read yet"
 
-    def start(self) -> "Managed":
+    def start(self) -> Self:
+        with suppress(Exception):  # A worker that replaces another answers its first review. The loop logs a failure.
+            self.check()
         threading.Thread(target=self._run, name="certificate", daemon=True).start()
         return self
 
@@ -176,11 +184,9 @@ class Managed:
         return credentials, key
 
     def _serve(self, credentials: Credentials) -> None:
-        # Python loads a key only from a file. In a pod with a read-only root file system, this is the place for one.
-        with tempfile.NamedTemporaryFile(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as file:
-            file.write(credentials.certificate + credentials.key)
-            file.flush()
-            self._context, self._served = _context(Path(file.name), Path(file.name)), credentials.certificate
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        pools.present(context, credentials.certificate, credentials.key)
+        self._context, self._served = context, credentials.certificate
 
 
 def _targets(configuration: Manifest) -> list[Manifest]:

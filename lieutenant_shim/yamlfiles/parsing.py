@@ -12,14 +12,12 @@ from typing import Any
 
 import yaml
 
-from lieutenant_shim.yamlfiles import kubectl
 from lieutenant_shim.yamlfiles.text import ManifestError, Text
 
 MAX_NESTING = 64
 MAX_ALIAS_BYTES = 10 * 1024 * 1024
 
 _NODE_BYTES = 16  # So that aliases of empty values are not free.
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STRING_TAGS = {"!", "tag:yaml.org,2002:str"}
 _OTHER_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq"))}
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[][{}]|[^][{}\s,:]+')
@@ -43,10 +41,7 @@ class Node:
 
 def parse(text: Text) -> Iterator[Node]:
     """Yield one node for each document, as it is read."""
-    if _is_json(text.content):
-        events = _json_events(text.content)
-    else:
-        events = kubectl.noting(text, yaml.parse(text.content, _LOADER))
+    events = _json_events(text.content) if _is_json(text.content) else yaml.parse(text.content, yaml.CSafeLoader)
     composer = _Composer(text, events)
     try:
         yield from (composer.node(event, 1) for event in events if isinstance(event, yaml.NodeEvent))
@@ -54,7 +49,7 @@ def parse(text: Text) -> Iterator[Node]:
         raise _syntax_error(text, error) from None
     except yaml.reader.ReaderError as error:
         character = chr(error.character)
-        reason = f"YAML does not allow the character U+{ord(character):04X}: remove it"
+        reason = f"YAML does not allow the character U+{ord(character):04X}: remove it, or save the file as UTF-8"
         raise text.error(max(text.content.find(character), 0), reason) from None
     except UnicodeDecodeError:
         raise text.error(0, "a YAML tag holds a malformed % escape") from None
@@ -79,6 +74,8 @@ class _Composer:
             node.plain = event.tag not in _STRING_TAGS if event.tag else not event.style
             if not event.value.isascii() and re.search("[\ud800-\udfff]", event.value):
                 raise self.text.error(start, "the string holds half of a \\u surrogate pair")
+            if event.style in ("|", ">") and node.end == len(self.text.content):
+                self._note_last_newline(start, event.value)
         else:
             self._check_depth(start, depth)
             children = []
@@ -137,6 +134,13 @@ class _Composer:
                 values.setdefault(name, value)
                 keys.setdefault(name, base.keys[name])
         node.value, node.keys = values, keys
+
+    def _note_last_newline(self, start: int, value: str) -> None:
+        strips = re.match(r"[^|>]*[|>]\d?-", self.text.content[start:])
+        if value[-1:] not in ("\n", "") and not strips:
+            self.text.mismatches[start] = (
+                "with kubectl this text gains a last newline: end the file with one, or write |-"
+            )
 
     def _note_overridden(self, merge: Node, merged: list[Node], above: Container[str]) -> None:
         names = (name for base in merged for name in base.keys or ())

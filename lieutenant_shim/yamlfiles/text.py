@@ -1,10 +1,11 @@
 """A file's text, whatever its encoding and line ends, and the error that points into it."""
 
 import bisect
-import json
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+
+import yaml
 
 from lieutenant_shim import errors
 
@@ -25,7 +26,7 @@ class Text:
     file: str
     content: str
     mismatches: dict[int, str] = field(default_factory=dict, compare=False)
-    """What kubectl would refuse or read otherwise, by offset. Parsing notes it."""
+    """What kubectl would silently read otherwise, by offset. Parsing notes it."""
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, counted in characters from 1."""
@@ -45,17 +46,20 @@ class Text:
         return [0, *(found.end() for found in re.finditer("\n", self.content))]
 
 
+class _Decoder(yaml.reader.Reader):
+    def check_printable(self, data: str) -> None:
+        """Leave this check to the parser, since JSON allows more characters than YAML does."""
+
+
 def decode(data: bytes, file: str) -> Text:
-    """UTF-8, UTF-16 or UTF-32. Any other encoding could only be guessed."""
-    encoding = json.detect_encoding(data)  # YAML tells them apart by the same rule.
+    """Return the text of a file in UTF-8, or in UTF-16 with a byte-order mark."""
     try:
-        return Text(file, _tidy(data.decode(encoding)))
-    except UnicodeDecodeError as error:
-        before = _tidy(error.object[: error.start].decode(error.encoding, "replace"))
-        reason = f"byte 0x{error.object[error.start]:02x} is not valid here: save the file as UTF-8"
-        raise Text(file, before).error(len(before), reason) from None
+        return Text(file, _tidy(_Decoder(data).buffer.removesuffix("\0")))
+    except yaml.reader.ReaderError as error:
+        reason = f"byte 0x{data[error.position]:02x} is not valid here: save the file as UTF-8"
+        raise ManifestError(reason, file, data.count(b"\n", 0, error.position) + 1) from None
 
 
 def _tidy(content: str) -> str:
-    """One kind of line end, and none of the byte-order marks that `cat` leaves between files."""
+    """Return the text with one kind of line end, and without the byte-order marks that `cat` leaves between files."""
     return re.sub("(?m)^\ufeff+", "", content.replace("\r\n", "\n").replace("\r", "\n"))

@@ -9,7 +9,7 @@ from lieutenant_shim.yamlfiles import documents, parsing, scalars
 from lieutenant_shim.yamlfiles.text import Text
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: object) -> bool:
         return True
 
@@ -21,24 +21,16 @@ def _string(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
-class _QuickDumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-    """Four times as quick, but it spells an emoji as an escape."""
-
-    ignore_aliases = _Dumper.ignore_aliases
-
-
 _Dumper.add_representer(str, _string)
-_QuickDumper.add_representer(str, _string)
 
 
 def _escape(character: str) -> str:
     return f"\\u{ord(character):04X}" if ord(character) < 0x10000 else f"\\U{ord(character):08X}"
 
 
-def dump(manifest: Manifest, comments: Mapping[paths.Path, str], *, quick: bool = False) -> str:
+def dump(manifest: Manifest, comments: Mapping[paths.Path, str]) -> str:
     """Each comment must be one printable line."""
-    dumper = _QuickDumper if quick else _Dumper
-    text = yaml.dump(manifest, Dumper=dumper, sort_keys=False, allow_unicode=True, width=2**31 - 1)
+    text = yaml.dump(manifest, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**31 - 1)
     # PyYAML leaves raw what a terminal obeys, such as U+202E. It stands in double quotes, where an escape will do.
     text = text.translate({ord(each): _escape(each) for each in set(text) - {"\n"} if not each.isprintable()})
     if not comments:

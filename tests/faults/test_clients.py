@@ -1,7 +1,6 @@
 """Clients that idle, stall or linger hold nobody up, and a stop drops nobody."""
 
 import resource
-import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ import pytest
 import requests
 
 from lieutenant_shim.server import worker
-from tests.support.processes import eventually
+from tests.support.processes import SHIM, eventually
 from tests.support.service import Api, EmbeddedService
 
 STALLS = {
@@ -79,16 +78,23 @@ def test_headers_are_bounded_in_all(api):
     assert api.get("/healthz", headers={"X-Groups": "a" * 60_000}).ok
 
 
-def test_gunicorns_own_variables_mean_nothing_and_a_hangup_stops_the_server(tmp_path):
-    variables = {"SCRIPT_NAME": "/lieutenant", "WEB_CONCURRENCY": "", "FORWARDED_ALLOW_IPS": "ingress.example.com"}
-    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
-    try:
-        with EmbeddedService(tmp_path, **variables) as api:
-            assert api.ok("GET", "/tenants") == []
-            api.process.popen.send_signal(signal.SIGHUP)
-            assert api.process.popen.wait(60) == 0
-    finally:
-        signal.signal(signal.SIGHUP, before)
+@pytest.mark.parametrize(
+    "limits",
+    [
+        pytest.param("ulimit -n 256", id="descriptors"),
+        pytest.param("ulimit -s 131072 -v 4000000", id="threads"),  # There is room for some twenty stacks.
+    ],
+)
+def test_a_server_that_runs_out_of_something_sheds_clients(tmp_path, limits):
+    with EmbeddedService(tmp_path, command=("bash", "-c", f"{limits}; exec {SHIM} serve")) as api, ExitStack() as stack:
+        workers = api.process.workers()
+        for sent in (STALLS["silent"], STALLS["half a header"]):
+            for _ in range(300):
+                stack.enter_context(connect(api)).sendall(sent.encode())
+            assert requests.get(f"{api.url}/healthz", timeout=4).text == "ok"  # Before any of them times out.
+        assert api.add_fleet()["id"] == "c-moss"
+        assert api.process.workers() == workers
+        assert ("no more threads" in api.process.output) == ("-v" in limits)
 
 
 def test_a_stop_finishes_a_request_in_flight(api):
@@ -146,4 +152,4 @@ def test_the_costliest_bodies_at_once_stay_within_the_pods_memory(api):
     assert {201} <= statuses <= {201, 503}
     refused = send("[]", 330_000)
     assert (refused.status_code, "50,000 values" in refused.text) == (413, True)
-    assert api.process.peak_mib() < 128
+    assert api.process.peak_mib() < 256

@@ -9,8 +9,6 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 import requests
 
-from lieutenant_shim import errors
-from lieutenant_shim.store.embedded.database import Database
 from tests.support.kube import template
 from tests.support.processes import eventually, shim
 from tests.support.service import Api, EmbeddedService
@@ -149,32 +147,19 @@ def test_a_backup_that_is_copied_back_after_a_crash_is_restored(tmp_path):
         assert [cluster["id"] for cluster in api.ok("GET", "/clusters")] == ["c-moss"]
 
 
-def test_a_log_that_a_crash_left_is_replayed_over_its_own_file_and_no_other(tmp_path, monkeypatch):
-    path, log = tmp_path / "store.sqlite3", tmp_path / "store.sqlite3-wal"
-
-    def write():
-        with database.transaction():
-            database.run("UPDATE state SET value = value + 1 WHERE key = 'revision'")
-
-    with closing(Database(path)) as database:
-        older = path.read_bytes()
-        write()
-        with monkeypatch.context() as crash:
-            crash.setattr(database, "_fold", lambda: None)
-            write()
-            own, left = path.read_bytes(), log.read_bytes()
-        write()
-    newer = path.read_bytes()
-
-    for other in (older, newer):
-        path.write_bytes(other)
-        log.write_bytes(left)
-        with pytest.raises(errors.BadSetting, match="belongs to another version"):
-            Database(path)
-        assert (path.read_bytes(), log.read_bytes()) == (other, left)
-    path.write_bytes(own)
-    with closing(Database(path)) as database:
-        assert database.run("SELECT value FROM state WHERE key = 'revision'") == [(2,)]
+def test_a_reader_of_the_file_holds_up_no_write_and_a_crash_meanwhile_loses_none(tmp_path):
+    with EmbeddedService(tmp_path) as api:
+        api.add_fleet()
+        with closing(sqlite3.connect(api.data_dir / "store.sqlite3", isolation_level=None)) as reader:
+            reader.execute("BEGIN")
+            assert reader.execute("SELECT count(*) FROM objects").fetchall() == [(2,)]
+            for name in ("first", "second"):  # SQLite would wait ten seconds for the reader.
+                api.ok("PATCH", "/clusters/c-moss", {"displayName": name}, timeout=9)
+            assert (api.data_dir / "store.sqlite3-wal").stat().st_size
+            restart(api)
+        assert api.ok("GET", "/clusters/c-moss")["displayName"] == "second"
+        api.ok("PATCH", "/clusters/c-moss", {"displayName": "third"})
+        assert not (api.data_dir / "store.sqlite3-wal").stat().st_size
 
 
 def test_a_data_folder_may_have_any_name(tmp_path):

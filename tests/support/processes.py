@@ -20,6 +20,7 @@ from lieutenant_shim import cli
 SHIM = str(Path(sys.executable).with_name("lieutenant-shim"))
 _SETTINGS = re.compile(r"(SHIM|KUBE|OIDC|VAULT|LIEUTENANT|STEWARD|DEFAULT_API).*|NAMESPACE|API_HOST|\w+_PROXY", re.I)
 _SERVERS = {"serve", "controller", "webhook"}
+_AS_IN_THE_IMAGE = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "262144"}
 _reserved = deque()
 
 
@@ -27,7 +28,7 @@ def environment(**variables):
     """This process's environment without any of the product's settings, plus the given ones."""
     kept = {name: value for name, value in os.environ.items() if not _SETTINGS.fullmatch(name)}
     kept.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each start of a program would compile every module again.
-    return kept | {name: str(value) for name, value in variables.items()}
+    return kept | _AS_IN_THE_IMAGE | {name: str(value) for name, value in variables.items()}
 
 
 def shim(*arguments, stdin=None, cwd=None, **variables):
@@ -125,16 +126,30 @@ class Process:
 
         return eventually(alive_and_ready, seconds)
 
+    def workers(self):
+        """Return the processes that it has started, such as gunicorn's workers."""
+        return psutil.Process(self.popen.pid).children(recursive=True)
+
     def cpu_seconds(self):
-        times = psutil.Process(self.popen.pid).cpu_times()
-        return times.user + times.system
+        """Return the CPU time of all its processes, with those that have ended."""
+        total = 0
+        for process in (psutil.Process(self.popen.pid), *self.workers()):
+            with suppress(psutil.NoSuchProcess):
+                times = process.cpu_times()
+                total += times.user + times.system + times.children_user + times.children_system
+        return total
 
     def peak_mib(self):
-        """The sum of each process's own peak of resident memory, so shared pages count in each. Linux only."""
-        family = [self.popen.pid, *(child.pid for child in psutil.Process(self.popen.pid).children(recursive=True))]
-        return (
-            sum(int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) for pid in family) / 1024
-        )
+        """Return the peak of the proportional set size of all its processes. It needs Linux.
+
+        Linux keeps a peak only of resident memory, so what each process has given back since counts as its own.
+        """
+        total = 0
+        for pid in (self.popen.pid, *(worker.pid for worker in self.workers())):
+            text = Path(f"/proc/{pid}/status").read_text() + Path(f"/proc/{pid}/smaps_rollup").read_text()
+            kib = {name: int(size) for name, size in re.findall(r"(\w+):\s*(\d+) kB", text)}
+            total += kib["Pss"] + kib["VmHWM"] - kib["VmRSS"]
+        return total / 1024
 
     def terminate(self):
         """SIGTERM, as Kubernetes stops a pod. Returns the exit status."""
@@ -144,7 +159,7 @@ class Process:
     def kill(self):
         """kill -9, children included. Returns once they too have let go of their ports and file locks."""
         if self.popen.returncode is None:
-            children = psutil.Process(self.popen.pid).children(recursive=True)
+            children = self.workers()
             with suppress(ProcessLookupError):
                 os.killpg(self.popen.pid, signal.SIGKILL)
             self.popen.wait()

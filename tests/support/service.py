@@ -55,19 +55,20 @@ def warnings_of(answer):
 
 
 class Service(Api):
-    """A running `serve`, with its `process`. Leaving the `with` block kills it."""
+    """A running `serve`, with its `process`. Leaving the `with` block kills it. `{port}` may be in `command`."""
 
     def __init__(self, folder, token, variables, command=(SHIM, "serve"), **options):
         port = free_port()
         super().__init__(f"http://127.0.0.1:{port}", token)
         self.variables = variables
         log = Path(folder) / f"serve-{secrets.token_hex(3)}.log"
+        command = [str(word).format(port=port) for word in command]
         self.process = Process(command, log, environment(SHIM_PORT=port, **variables), **options)
         self.wait()
 
     def wait(self):
         try:
-            self.process.wait_until(lambda: self.get("/healthz", timeout=5).ok)
+            self.process.wait_until(lambda: self.get(self.variables.get("SCRIPT_NAME", "") + "/healthz", timeout=5).ok)
         except BaseException:
             self.close()
             raise
@@ -82,12 +83,12 @@ class EmbeddedService(Service):
 
     kube = None
 
-    def __init__(self, folder, templates=None, *, program=SHIM, **variables):
+    def __init__(self, folder, templates=None, *, program=SHIM, command=None, **variables):
         self.data_dir, self.templates = Path(folder) / "data", templates or Path(folder) / "templates"
         self.templates.mkdir(parents=True, exist_ok=True)
         token = secrets.token_hex()
         variables = {"SHIM_DATA_DIR": self.data_dir, "SHIM_TEMPLATES": self.templates, "SHIM_TOKEN": token} | variables
-        super().__init__(folder, token, variables, (program, "serve"))
+        super().__init__(folder, token, variables, command or (program, "serve"))
 
     def add_templates(self, *templates):
         for template in templates:
@@ -109,12 +110,12 @@ class EmbeddedService(Service):
 class KubernetesService(Service):
     """Runs as a ServiceAccount with these `rules`, through `server` if given. Its client is an API user."""
 
-    def __init__(self, folder, kube, rules=FULL_SERVICE, server=None, *, program=SHIM, **variables):
+    def __init__(self, folder, kube, rules=FULL_SERVICE, server=None, *, program=SHIM, command=None, **variables):
         self.kube = kube
         if "KUBECONFIG" not in variables:
             variables["KUBECONFIG"] = kube.plane.kubeconfig(kube.account("lieutenant-api", rules), server=server)
         variables = {"NAMESPACE": kube.namespace} | variables
-        super().__init__(folder, kube.account("api-user", API_USER), variables, (program, "serve"))
+        super().__init__(folder, kube.account("api-user", API_USER), variables, command or (program, "serve"))
 
     def add_templates(self, *templates):
         self.kube.apply(*templates)

@@ -72,7 +72,7 @@ def test_the_patch_only_adds_and_is_the_same_on_every_call(webhook):
     given = cluster(annotations={"a/b~c": "x"}, facts={"tier": "mine"}, gitRepoTemplate={"repoName": "mine"})
     first, second = (review(webhook, "CREATE", given) for _ in range(2))
     assert first == second
-    assert [(step["op"], step["path"]) for step in json.loads(base64.b64decode(first["patch"]))] == [
+    assert sorted((step["op"], step["path"]) for step in json.loads(base64.b64decode(first["patch"]))) == [
         ("add", "/metadata/annotations/lieutenant-shim.dev~1sources"),
         ("add", "/metadata/labels"),
         ("add", "/spec/facts/lieutenant-instance"),

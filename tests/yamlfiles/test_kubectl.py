@@ -1,4 +1,4 @@
-"""A file has a mismatch exactly if the real kubectl refuses it, or reads other values from it."""
+"""A file has a mismatch exactly if the real kubectl accepts it and reads other values from it."""
 
 import json
 import subprocess
@@ -52,10 +52,10 @@ def read_by_kubectl(content):
 
 
 @pytest.mark.parametrize("content", FILES, ids=lambda content: content.replace(HEAD, ""))
-def test_a_mismatch_is_noted_where_kubectl_disagrees(content):
+def test_a_mismatch_is_noted_where_kubectl_silently_disagrees(content):
     source = text.decode(content.encode(), "a.yaml")
     ours = [document.manifest["spec"] for document in documents.read(source)]
-    assert bool(source.mismatches) == (ours != read_by_kubectl(content)), source.mismatches
+    assert bool(source.mismatches) == (read_by_kubectl(content) not in (ours, None)), source.mismatches
 
 
 def test_a_key_counts_as_altered_where_kubectl_spells_it_otherwise():

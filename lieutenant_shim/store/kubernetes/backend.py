@@ -39,6 +39,7 @@ class KubernetesBackend:
         """The service's own identity."""
         self.retries = 0 if serving else 10
         """After a 429, as kubectl does. A server passes the 429 on to its caller instead."""
+        self._several_workers = settings.several_workers
         self.informers: dict[Kind, Informer[Any]] = {}
         self._writing: WeakValueDictionary[tuple[Kind, str], threading.Lock] = WeakValueDictionary()
         remembered = cached(TTLCache(_REMEMBERED_NAMES, _NAME_SECONDS), _token_digest, threading.Lock())
@@ -67,9 +68,9 @@ class KubernetesBackend:
         group_of: Callable[[T], str],
         on_change: Callable[[T | None, T | None], object],
     ) -> Callable[[str], list[T] | None]:
-        return self.informer(
-            kind, project, group_of=group_of, on_change=lambda _, old, new: on_change(old, new)
-        ).current
+        informer = self.informer(kind, project, group_of=group_of, on_change=lambda _, old, new: on_change(old, new))
+        # It is told only of this process's writes, and a client's next list must show what it wrote through another.
+        return (lambda group: None) if self._several_workers else informer.current
 
     def may_have_missed(self, kind: Kind) -> bool:
         return not self.informers[kind].healthy
