@@ -38,19 +38,19 @@ def test_the_guides_first_template_runs_as_typed(kube, tmp_path):
             eventually(lambda command=command, expected=expected: says(command) == expected or not expected)
 
 
-def test_the_references_example_gives_its_objects():
+def test_the_references_first_example_gives_its_objects():
     template = yaml.safe_load(blocks("resource-templates.md")[0])
-    cluster = manifest("Cluster", "c-moss", {"tenantRef": {"name": "t-acme"}, "facts": {"size": "small"}})
-    given = [
-        manifest("ConfigMap", "size-small", api_version="v1", data={"gigabytes": "5"}),
-        manifest("Secret", "master-s3", api_version="v1", labels={"tenant": "t-acme"}, stringData={"id": "a"}),
-    ]
-    for each in given:
-        each["metadata"]["namespace"] = "platform"
-    waves = provisioning.preview(template, cluster, manifest("Tenant", "t-acme", {}), given)
-    space, key, bucket = (made for wave in waves for step in wave for made in step.objects)
-    assert (space["metadata"]["name"], key["metadata"]["name"]) == ("c-moss", "key-s3")
-    assert (key["data"], bucket["spec"]) == ({"id": "YQ=="}, {"gigabytes": 5})
+    waves = provisioning.preview(template, manifest("Tenant", "t-acme", {}, labels={"tier": "prod"}), None, [])
+    space, quota = (made for wave in waves for step in wave for made in step.objects)
+    assert (space["metadata"]["name"], quota["metadata"]["namespace"]) == ("t-acme", "t-acme")
+
+
+def test_the_references_related_entry_copies_a_secret():
+    template = resource_template("t", *yaml.safe_load(blocks("resource-templates.md", "## Related objects")[0]))
+    source = manifest("Secret", "master-s3", api_version="v1", labels={"tenant": "t-acme"}, stringData={"id": "a"})
+    source["metadata"]["namespace"] = "platform"
+    ((step,),) = provisioning.preview(template, manifest("Tenant", "t-acme", {}), None, [source])
+    assert [(each["metadata"]["name"], each["data"]) for each in step.objects] == [("key-s3", {"id": "YQ=="})]
 
 
 @pytest.mark.parametrize(
