@@ -19,7 +19,10 @@ _EMBEDDED = {
     "SecretKeySelector": syn.LocalObjectReference,
     "CompileMetaInstanceVersionInfo": syn.CompileMetaVersionInfo,
 }
-_PENDING = ("UID", "Generation", "ResourceVersion")
+_Unknown = tuple[str, ...]
+"""These members of an object cannot be read."""
+_SET_BY_EACH_WRITE: _Unknown = ("Generation", "ResourceVersion")  # A value from these would never be up to date.
+_SET_BY_CREATION: _Unknown = (*_SET_BY_EACH_WRITE, "UID", "Status")
 
 # Members that Go has and that are not modelled. Naming them tells a refusal from a typo.
 _COPYING = frozenset({"DeepCopy", "DeepCopyInto"})
@@ -49,12 +52,14 @@ def of(
 ) -> Data:
     """The data for a Cluster and its tenant, or for a Tenant alone, which is then its own `.Tenant`.
 
-    With `filling`, an object without a UID is taken as not stored yet. `extra` adds fields of plain JSON.
+    With `filling`, what the coming write will set cannot be read, and an object without a UID is taken as not stored
+    yet. `extra` adds fields of plain JSON.
     """
     kind = "Tenant" if tenant is None else "Cluster"
-    owner, new_owner = _prepared(owner, filling)
-    tenant, new_tenant = (owner, new_owner) if tenant is None else _prepared(tenant, filling)
-    root = _root(kind, new_owner, new_tenant, tuple(extra or ()))
+    owner, of_owner = _prepared(owner, filling)
+    of_owner = of_owner or (_SET_BY_EACH_WRITE if filling else ())
+    tenant, of_tenant = (owner, of_owner) if tenant is None else _prepared(tenant, filling)
+    root = _root(kind, of_owner, of_tenant, tuple(extra or ()))
     return Data(root, {"owner": owner, "tenant": tenant, "extra": dict(extra or {})})
 
 
@@ -76,36 +81,37 @@ def _without(root: Type, *unknown: str) -> Type:
 
 def blank(kind: str, extra: Iterable[str] = (), *, filling: bool = False) -> Data:
     """The data for checking a template of a "Tenant" or a "Cluster". With `filling`, of one not stored yet."""
-    return Data(_root(kind, filling, filling and kind == "Tenant", tuple(extra)), {"owner": {}, "tenant": {}})
+    unknown = _SET_BY_CREATION if filling else ()
+    return Data(_root(kind, unknown, unknown if kind == "Tenant" else (), tuple(extra)), {"owner": {}, "tenant": {}})
 
 
-def _prepared(manifest: Mapping[str, Any], filling: bool) -> tuple[Mapping[str, Any], bool]:
-    """The manifest, and whether it is yet to be stored."""
+def _prepared(manifest: Mapping[str, Any], filling: bool) -> tuple[Mapping[str, Any], _Unknown]:
+    """Return the manifest, and what is unknown of it because it is yet to be stored."""
     if not filling or not isinstance(manifest, dict):
-        return manifest, False
+        return manifest, ()
     metadata = manifest.get("metadata") or {}
     if not isinstance(metadata, dict) or metadata.get("uid"):
-        return manifest, False
+        return manifest, ()
     created = metadata.get("creationTimestamp") or times.stamp(times.now())
-    return {**manifest, "metadata": {**metadata, "creationTimestamp": created}}, True
+    return {**manifest, "metadata": {**metadata, "creationTimestamp": created}}, _SET_BY_CREATION
 
 
 @lru_cache(maxsize=64)
-def _root(kind: str, new_owner: bool, new_tenant: bool, extra: tuple[str, ...]) -> Type:
-    owner = _resource(kind, new_owner)
+def _root(kind: str, of_owner: _Unknown, of_tenant: _Unknown, extra: tuple[str, ...]) -> Type:
+    owner = _resource(kind, of_owner)
     members = {
         **_promoted(owner, "owner"),
         kind: schema.at(owner, "owner"),
-        "Tenant": schema.at(_resource("Tenant", new_tenant), "tenant"),
+        "Tenant": schema.at(_resource("Tenant", of_tenant), "tenant"),
         **{name: schema.at(schema.ANY, "extra", name) for name in extra},
     }
     return Type("struct", kind, members=members, refused=owner.refused)
 
 
 @cache
-def _resource(kind: str, new: bool) -> Type:
+def _resource(kind: str, unknown: _Unknown) -> Type:
     fields = _type(shapes.of(syn.MODELS[kind])).members
-    metadata, spec = _object_meta(fields["Metadata"].type, new), fields["Spec"].type
+    metadata, spec = _object_meta(fields["Metadata"].type, unknown), fields["Spec"].type
     type_meta = {name: fields[name] for name in ("Kind", "APIVersion")}
     # A tenant refers to itself, and its metadata has the one key that a reference needs.
     reference = ("spec", "tenantRef") if kind == "Cluster" else ("metadata",)
@@ -115,7 +121,7 @@ def _resource(kind: str, new: bool) -> Type:
         "TypeMeta": schema.at(Type("struct", "TypeMeta", members=type_meta, refused=_GENERATED | _OF_TYPE_META)),
         "ObjectMeta": schema.at(metadata, "metadata"),
         "Spec": fields["Spec"],
-        "Status": schema.at(schema.PENDING) if new else fields["Status"],
+        "Status": schema.at(schema.PENDING) if "Status" in unknown else fields["Status"],
         "GetDisplayName": _promoted(spec, "spec")["DisplayName"],
         "GetTenantRef": schema.at(_type(shapes.of(syn.LocalObjectReference)), *reference),
     }
@@ -123,12 +129,11 @@ def _resource(kind: str, new: bool) -> Type:
     return Type("struct", kind, pointer=True, members=members, refused=refused)
 
 
-def _object_meta(plain: Type, new: bool) -> Type:
+def _object_meta(plain: Type, unknown: _Unknown) -> Type:
     members = dict(plain.members)
     members |= {f"Get{name}": members[name] for name in ("Name", "Namespace", "Labels", "Annotations")}
     members["GetCreationTimestamp"] = replace(members["CreationTimestamp"], type=schema.RETURNED_TIME)
-    if new:
-        members |= dict.fromkeys(_PENDING, schema.at(schema.PENDING))
+    members |= dict.fromkeys(members.keys() & unknown, schema.at(schema.PENDING))
     return replace(plain, members=members, refused=plain.refused | _OF_METADATA)
 
 

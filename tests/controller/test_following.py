@@ -136,3 +136,14 @@ def test_a_cluster_with_a_vast_report_is_left_alone_by_the_controller_and_by_rol
     assert (done.returncode, "10,001 entries" in done.stdout) == (1, True)
     becomes(running, "c-vast", {})
     kube.delete("Cluster", "c-vast")
+
+
+@pytest.mark.parametrize("running", ["auto"], indirect=True)
+@pytest.mark.parametrize("field", ["Generation", "ResourceVersion"])
+def test_a_value_that_each_write_would_change_is_refused_and_never_written(running, field):
+    kube, name = running.kube, field.lower()
+    kube.apply(facts(name, a="1"), cluster(f"c-{name}", name))
+    becomes(running, f"c-{name}", {"a": "1"})
+    kube.apply(facts(name, a=f"{{{{ .{field} }}}}"))
+    eventually(lambda: any(f".{field} is not known yet" in text for _, text in running.events(f"c-{name}")), 15)
+    becomes(running, f"c-{name}", {"a": "1"})
