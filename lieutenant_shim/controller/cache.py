@@ -1,4 +1,4 @@
-"""The namespace's own resources as the watches last showed them, and live reads for when that will not do."""
+"""The cache holds the namespace's own resources as the watches last showed them, and reads them live on request."""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
@@ -25,7 +25,7 @@ WATCH_SECONDS = 30
 
 
 class Cache:
-    """`on_change(kind, old, new)` runs in a watch's thread."""
+    """The cache watches five kinds, and calls `on_change(kind, old, new)` in the thread of each watch."""
 
     def __init__(self, client: Client, namespace: str, on_change: Callable[[Kind, Any, Any], None]) -> None:
         self._client, self.namespace = client, namespace
@@ -53,7 +53,7 @@ class Cache:
             informer.start()
 
     def trouble(self) -> str:
-        """Why the cache may be behind, if it may."""
+        """Return why the cache may be behind, or ''."""
         for kind, informer in self._informers.items():
             if not informer.healthy:
                 return f"not watching {kind.plural}: {informer.error or 'connecting'}"
@@ -66,23 +66,23 @@ class Cache:
         return [self._fleet] if kind == fleet.KIND else self._owners[kind].items()
 
     def owner(self, kind: str, name: str) -> Owner | None:
-        """With all that filling it may read."""
+        """Return a tenant or cluster with all that filling it may read."""
         owner = self._cached(kind, name)
         return owner and self.with_report(owner, ())
 
     def fills_from_status(self, owner: Owner) -> bool:
-        """Whether a template that fills it, or its clusters, may read a status."""
+        """Return whether a template that fills an owner, or its clusters, may read a status."""
         tenant = self._cached("Tenant", owner.tenant) or owner
         return tenant.reads_status or any(reads_status for _, reads_status in self._library.items())
 
     def with_report(self, owner: Owner, fields: Collection[str]) -> Owner:
-        """A cluster is read live if these of its reported fields are wanted, or if filling it may read them."""
+        """Return the owner, read live if it is a cluster whose reported fields are wanted or may fill it."""
         if owner.kind == "Cluster" and (fields or self.fills_from_status(owner)):
             return self._read(names.CLUSTER, owner.name, lambda live: Owner.of(live, REPORTED)) or owner
         return owner
 
     def fleet(self, reported: Collection[str]) -> Manifest:
-        """The Fleet as an owner. Its clusters are read live if any of their reported fields is wanted."""
+        """Return the Fleet as an owner. Its clusters are read live if any of their reported fields is wanted."""
         clusters: Iterable[Owner] = self.owners_of("Cluster")
         if reported:
             clusters = (Owner.of(live, reported) for live in self._client.items(url(names.CLUSTER, self.namespace)))

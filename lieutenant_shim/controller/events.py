@@ -1,4 +1,4 @@
-"""Tells `kubectl describe` what an object waits for or why it failed, for as long as it does."""
+"""Events tell `kubectl describe` what an object waits for or why it failed, for as long as it does."""
 
 import logging
 import time
@@ -56,7 +56,7 @@ class Events:
         self._standing.pop(job, None)
 
     def renew(self) -> None:
-        """Tell again what still stands, if its Event is missing or will soon expire."""
+        """Record each standing Event again if it is missing or will soon expire."""
         standing = self._standing.copy()
         missing = {event.name for event in standing.values()}
         with suppress(errors.Forbidden):

@@ -1,4 +1,4 @@
-"""Lets one controller of a namespace work. One that loses the Lease stands by until it has it again."""
+"""The Lease lets one controller of a namespace work. One that loses the Lease stands by until it has it again."""
 
 import logging
 import secrets
@@ -31,7 +31,7 @@ class Lease:
         self._held_until = 0.0
         self._version, self._seen_at = "", 0.0
         self.error = ""
-        """Why the Lease cannot be read or written."""
+        """This says why the Lease cannot be read or written."""
 
     @property
     def held(self) -> bool:
@@ -73,7 +73,7 @@ class Lease:
         self._held_until = started + TRUST_SECONDS
 
     def _expired(self, lease: Manifest) -> bool:
-        """By how long it has been unchanged on our own clock, since the holder's may differ."""
+        """Return whether a Lease has been unchanged for too long by our own clock, since the holder's may differ."""
         if lease["metadata"]["resourceVersion"] != self._version:
             self._version, self._seen_at = lease["metadata"]["resourceVersion"], time.monotonic()
         return time.monotonic() - self._seen_at > int(lease["spec"].get("leaseDurationSeconds", 0))
@@ -94,7 +94,7 @@ class Lease:
 
 @dataclass(frozen=True, repr=False)
 class LeaderClient(Client):
-    """Writes only under the Lease, so that a pass which outlasts it does no harm. Heeds Retry-After."""
+    """This client writes only under the Lease, so that a pass which outlasts it does no harm. It heeds Retry-After."""
 
     lease: Lease = field(kw_only=True)
 

@@ -1,4 +1,4 @@
-"""The jobs to do. A job runs once however often it was queued, and is never in the hands of two workers."""
+"""The queue hands each job to one worker at a time, and once however often it was queued."""
 
 import heapq
 import itertools
@@ -12,12 +12,12 @@ Job = TypeVar("Job", bound=Hashable)
 
 
 class _Lane(Generic[Job]):
-    """Jobs by the time that they are due."""
+    """A lane orders jobs by the time that they are due."""
 
     def __init__(self) -> None:
         self.due: dict[Job, float] = {}
         self.heap: list[tuple[float, int, Job]] = []
-        """May hold entries that `due` has since replaced or dropped."""
+        """The heap may hold entries that `due` has since replaced or dropped."""
 
 
 class WorkQueue(Generic[Job]):
@@ -26,17 +26,17 @@ class WorkQueue(Generic[Job]):
         self._arrivals = itertools.count()
         self._running: set[Job] = set()
         self._latest: dict[Job, float] = {}
-        """For the jobs that may still be postponed, how far."""
+        """This says until when each job may still be postponed."""
         self._changed = threading.Condition()
 
     def backlog(self) -> int:
-        """How many jobs are running or due."""
+        """Return how many jobs are running or due."""
         with self._changed:
             now = time.monotonic()
             return len(self._running | {job for lane in self._lanes for job, due in lane.due.items() if due <= now})
 
     def add(self, job: Job, delay: float = 0, *, routine: bool = False) -> None:
-        """The earliest time that was asked for counts. A `routine` job waits while any other is due."""
+        """Queue a job for the earliest time that was asked for. A `routine` job waits while any other is due."""
         lane, due = self._routine if routine else self._pressing, time.monotonic() + delay
         with self._changed:
             if job not in lane.due or due < lane.due[job]:
@@ -46,7 +46,7 @@ class WorkQueue(Generic[Job]):
                 self._schedule(lane, job)
 
     def postpone(self, job: Job, delay: float, most: float) -> None:
-        """Queue it for when nobody has asked for `delay` seconds, or for `most` after the first did."""
+        """Queue a job for when nobody has asked for `delay` seconds, or for `most` after the first did."""
         lane, now = self._pressing, time.monotonic()
         with self._changed:
             latest = self._latest.setdefault(job, min(now + most, lane.due.get(job, math.inf)))
@@ -55,7 +55,7 @@ class WorkQueue(Generic[Job]):
                 self._schedule(lane, job)
 
     def take(self, seconds: float) -> Job | None:
-        """The next job that is due, if there is one in that time. Call `done` with it."""
+        """Return the next job that is due, if there is one in that time. Call `done` with it."""
         deadline = time.monotonic() + seconds
         with self._changed:
             while (now := time.monotonic()) < deadline:

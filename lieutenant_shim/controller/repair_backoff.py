@@ -1,4 +1,4 @@
-"""Counts the repairs of each object, so that a fight with another writer does not run at full speed."""
+"""This module counts the repairs of each object, so that a fight with another writer does not run at full speed."""
 
 import threading
 import time
@@ -13,12 +13,12 @@ PEACE_SECONDS = 60  # Longer than a failed instance waits for its next try.
 
 
 class RepairBackoff:
-    """`about` names an object and what the template wants of it, so a changed template starts afresh."""
+    """This pauses the repairs of an object. `about` names what is wanted of it too, so a new template starts afresh."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock, self._lock = clock, threading.Lock()
         self._repairs = TTLCache[Hashable, tuple[int, float]](10_000, LAST_PAUSE_SECONDS + PEACE_SECONDS, clock)
-        """How many came in a row, and when the next one may."""
+        """This says how many repairs came in a row, and when the next one may."""
 
     def is_paused(self, about: Hashable) -> bool:
         with self._lock:

@@ -1,4 +1,4 @@
-"""Queues the jobs that changes call for, and has workers do them while this process holds the Lease."""
+"""The controller queues the jobs that changes call for, and its workers do them while it holds the Lease."""
 
 import logging
 import random
@@ -51,7 +51,7 @@ class Controller:
         client, namespace = backend.client, settings.namespace
         self._queue: WorkQueue[Job] = WorkQueue()
         self._statuses: WorkQueue[Job] = WorkQueue()
-        """The templates' own, so that a status shows progress while instances fill the other."""
+        """Templates have their own queue, so that a status shows progress while instances fill the other."""
         self._summary_seconds = SUMMARY_SECONDS
         self._retry_after: dict[Job, float] = {}
         self._started, self._stopping = False, threading.Event()

@@ -1,4 +1,4 @@
-"""Which jobs a change calls for. The work follows the change: what no template reads wakes no instance."""
+"""The triggers say which jobs a change calls for. What no template reads wakes no instance."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -128,7 +128,7 @@ class Triggers:
 
 
 def _shows(template: Template, old: Owner | None, new: Owner | None) -> bool:
-    """Whether the template can tell that a tenant or a cluster has changed."""
+    """Return whether the template can tell that a tenant or a cluster has changed."""
     if not (old and new):
         return True
     if not template.plan:

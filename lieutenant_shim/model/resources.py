@@ -90,23 +90,23 @@ class Owners(Model):
     """Fleet is one owner that stands for all tenants and clusters."""
     selector: Selector | None = None
     names: list[str] | None = None
-    """Only the owners with these names."""
+    """Only the owners with these names are selected."""
     whenTenantGone: Literal["Remove", "Keep"] = "Remove"
     """Remove, the default, prunes a cluster's resources while its tenant does not exist. Keep goes on."""
 
 
 class Regex(Model):
     pattern: str
-    """RE2. A text that it does not match is an error."""
+    """The pattern is in RE2. A text that it does not match is an error."""
     replacement: str
-    """Replaces each match; ${1} is the first group."""
+    """This replaces each match; ${1} is the first group."""
 
 
 class Reference(Model):
     """A reference takes the text from the owner."""
 
     path: str = Field(min_length=1)
-    r"""A dotted path into the owner's manifest, with \. for a dot in a key."""
+    r"""This is a dotted path into the owner's manifest, with \. for a dot in a key."""
     regex: Regex | None = None
 
 
@@ -115,17 +115,17 @@ class Rewrite(Model):
 
     regex: Regex | None = None
     template: str | None = None
-    """A Go template in which .Value is the found name."""
+    """This is a Go template in which .Value is the found name."""
 
 
 class Locator(Model):
     """A locator finds a name or a namespace by exactly one of template, reference and selector."""
 
     template: str | None = None
-    """A Go template."""
+    """This Go template gives the text."""
     reference: Reference | None = None
     selector: Selector | None = None
-    """Selects by labels. Its values are Go templates."""
+    """This selects by labels. Its values are Go templates."""
     rewrite: Rewrite | None = None
 
 
@@ -142,15 +142,15 @@ class Related(Model):
 
 class Entry(Model):
     name: str = Field(pattern=r"^[A-Za-z][-A-Za-z0-9_]*$", max_length=63)
-    """What dependsOn and .Resources call this entry."""
+    """dependsOn and .Resources know the entry by this name."""
     dependsOn: list[str] = []
-    """The entries that must be Ready or Skipped first, and that .Resources holds."""
+    """These entries must be Ready or Skipped first, and .Resources holds them."""
     when: str | None = None
-    """A Go template that gives true or false. False skips the entry and prunes its objects."""
+    """This Go template gives true or false. False skips the entry and prunes its objects."""
     forEach: str | None = None
-    """A Go template that ends in `typed` and gives a list. Each item, .Each, gives one object."""
+    """This Go template ends in `typed` and gives a list. Each item, .Each, gives one object."""
     readyWhen: str | None = None
-    """A Go template that gives true once the object, .Self, is ready."""
+    """This Go template gives true once the object, .Self, is ready."""
     applyPolicy: Literal["Always", "IfNotPresent", "Once", "Patch"] = "Always"
     """Always, the default, repairs the object. IfNotPresent only makes it again. Once does neither.
 
@@ -167,7 +167,7 @@ class Entry(Model):
     """
     related: Related | None = None
     object: dict[str, Any] | None = None
-    """The manifest to apply. Its strings are Go templates."""
+    """This manifest is applied. Its strings are Go templates."""
 
 
 class SortGroup(Model):
@@ -178,11 +178,11 @@ class SortGroup(Model):
 class ResourceTemplateSpec(Model):
     owners: Owners
     serviceAccountName: str = Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_length=253)
-    """The account in this namespace that every lookup and write impersonates."""
+    """Every lookup and write impersonates this account in the template's namespace."""
     suspend: bool = False
-    """Stops all writes to the objects. A template that is deleted meanwhile leaves them behind."""
+    """This stops all writes to the objects. A template that is deleted meanwhile leaves them behind."""
     sortOrder: list[SortGroup] | None = None
-    """Groups of kinds, applied in this order. By default CRDs and Namespaces are first and webhooks last."""
+    """These groups of kinds are applied in order. By default CRDs and Namespaces are first and webhooks last."""
     resources: list[Entry] = Field(max_length=200)
 
 
@@ -198,11 +198,11 @@ class Condition(Model):
 class ResourceTemplateStatus(Model):
     observedGeneration: int = 0
     conditions: list[Condition] = []
-    """Valid and Ready, and Stalled while it is invalid or an instance has failed."""
+    """The conditions are Valid and Ready, and Stalled while the template is invalid or an instance has failed."""
     instances: int = 0
     ready: int = 0
     waiting: int = 0
-    """The instances that are neither ready nor failed."""
+    """This many instances are neither ready nor failed."""
     failed: int = 0
     leftovers: int = 0
     """This many objects are no longer wanted, and stay because they hold data or a credential."""
@@ -226,16 +226,16 @@ class ResourceTemplateInstanceSpec(Model):
     template: str
     owner: Owner
     serviceAccountName: str
-    """Who removes the objects if the template is no longer there to say."""
+    """This account removes the objects if the template is no longer there to say."""
 
 
 class EntryStatus(Model):
     name: str
     state: EntryState
     message: str = ""
-    """What it waits for, or why it failed or was skipped."""
+    """This says what the entry waits for, or why it failed or was skipped."""
     warning: str = ""
-    """What the API server warned of when the entry last wrote."""
+    """The API server warned of this when the entry last wrote."""
 
 
 class InventoryItem(Model):
@@ -248,13 +248,13 @@ class InventoryItem(Model):
     """Higher waves are removed first."""
     retain: bool = False
     applied: str = ""
-    """An opaque digest of the last apply. Absent until the object is known to have been made."""
+    """This is an opaque digest of the last apply. It is absent until the object is known to have been made."""
     patch: bool = False
     """The object is somebody else's, and only the patched fields are taken back."""
     outcome: Literal["Ready", "Waiting", "Failed"] | None = None
-    """How an object that may go for good was last seen. If this is absent, one that has gone counts as Ready."""
+    """An object that may go for good was last seen in this state. Without one, it counts as Ready once it has gone."""
     finished: str = ""
-    """An opaque digest of a Job that has run, so that it does not run again when its TTL has removed it."""
+    """This opaque digest of a Job that has run keeps it from running again when its TTL has removed it."""
     uid: str = ""
     """The object had this UID when it was last seen."""
     leftover: bool = False
@@ -269,12 +269,12 @@ class ResourceTemplateInstanceStatus(Model):
     state: InstanceState
     message: str = ""
     templateGeneration: int = 0
-    """The generation of the template that this status is about."""
+    """The status is about this generation of the template."""
     conditions: list[Condition] = []
-    """Ready, and Stalled while it has failed."""
+    """The conditions are Ready, and Stalled while the instance has failed."""
     entries: list[EntryStatus] = []
     inventory: list[InventoryItem] = []
-    """Every object that the instance may have made. Nothing else is ever deleted."""
+    """This lists every object that the instance may have made. Nothing else is ever deleted."""
     takesOverFrom: list[str] = []
     """These templates have objects that this instance wants. They remove nothing until it is ready."""
     revoked: Time | None = None

@@ -1,4 +1,4 @@
-"""ResourceTemplates, without a cluster: what is wrong with one, and what it gives an owner.
+"""This package works out, without a cluster, what is wrong with a ResourceTemplate and what it gives an owner.
 
 `checking` and `ordering` make a `ResourcePlan`, and `walk` takes it for one owner through a `World`. The controller's
 world is Kubernetes, where `decision` says what to do about each object. `offline` is the one for `render`, so

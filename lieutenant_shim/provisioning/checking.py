@@ -1,4 +1,4 @@
-"""All that makes a ResourceTemplate invalid, whoever its owners are."""
+"""This module finds all that makes a ResourceTemplate invalid, whoever its owners are."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def problems(template: Manifest) -> list[Problem]:
 
 
 def parse(template: Manifest) -> ResourceTemplateSpec:
-    """A null counts as absent, except inside an entry's object."""
+    """Return a template's spec. A null counts as absent, except inside an entry's object."""
     spec = ResourceTemplateSpec.model_validate(validation.without_nulls(template["spec"]))
     for entry, written in zip(spec.resources, template["spec"]["resources"], strict=True):
         entry.forEach = entry.forEach and entry.forEach.rstrip()  # A block scalar ends in a newline.
@@ -182,7 +182,7 @@ def _syntax(entry: Entry, owner: str) -> Iterator[Problem]:
 
 
 def fields_read(entry: Entry, owner: str) -> set[str]:
-    """Which of `.Tenant`, `.Resources` and so on a valid entry uses."""
+    """Return which of `.Tenant`, `.Resources` and so on a valid entry uses."""
     return {
         keys[0]
         for _, source, data in templates(entry, owner)
@@ -192,7 +192,7 @@ def fields_read(entry: Entry, owner: str) -> set[str]:
 
 
 def templates(entry: Entry, owner: str) -> Iterator[tuple[FieldPath, str, scope.Data]]:
-    """The entry's strings that hold an action, each with the fields that it sees."""
+    """Yield the entry's strings that hold an action, each with the fields that it sees."""
     for path, text in paths.strings(entry.model_dump(exclude_none=True), ()):
         within = path[2:4] if path[0] == "related" else ()
         if "{{" not in text or within[:1] == ("reference",) or within == ("rewrite", "regex"):

@@ -18,29 +18,29 @@ TTL = ("spec", "ttlSecondsAfterFinished")
 class Action(Enum):
     CREATE = auto()
     REMAKE = auto()
-    """Somebody has deleted it."""
+    """Somebody has deleted the object."""
     UPDATE = auto()
     """The template has changed, or the object was replaced."""
     REPAIR = auto()
     """Somebody has changed one of our fields."""
     ADOPT = auto()
     MARK = auto()
-    """It is this owner's, and its marks name another template or do not name the owner's UID."""
+    """The object is this owner's, and its marks name another template or do not name the owner's UID."""
     KEEP = auto()
     GONE = auto()
-    """It has gone and stays so. The inventory says how it ended."""
+    """The object has gone and stays so. The inventory says how it ended."""
     AWAIT = auto()
-    """It is somebody else's to make."""
+    """The object is somebody else's to make."""
     FOREIGN = auto()
     EARLIER = auto()
-    """It was made for an earlier owner with the same name."""
+    """The object was made for an earlier owner with the same name."""
 
 
 class Removal(Enum):
     FORGET = auto()
     DELETE = auto()
     LEAVE = auto()
-    """It stays as a leftover."""
+    """The object stays as a leftover."""
     UNPATCH = auto()
     WAIT = auto()
 

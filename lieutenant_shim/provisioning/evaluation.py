@@ -1,4 +1,4 @@
-"""Renders the strings of an entry for one owner. Each is rendered on its own, and none is parsed as YAML."""
+"""This module renders the strings of an entry for one owner. Each is rendered alone, and none is parsed as YAML."""
 
 import base64
 import binascii
@@ -41,21 +41,21 @@ def substitute(regex: Regex, text: str, path: FieldPath) -> str:
 
 @dataclass(frozen=True)
 class Context:
-    """What the strings see, and what they may still spend."""
+    """A context holds what the strings see, and what they may still spend."""
 
     owner: Manifest
     tenant: Manifest | None
-    """None unless the owner is a cluster."""
+    """The tenant is None unless the owner is a cluster."""
     extra: dict[str, Any]
     budget: gotemplate.Budget = field(default_factory=gotemplate.Budget)
 
     def adding(self, **extra: Any) -> "Context":
-        """With more fields, and with the budget for another object."""
+        """Return a context with more fields, and with the budget for another object."""
         return Context(self.owner, self.tenant, self.extra | extra)
 
     @cached_property
     def public(self) -> "Context":
-        """Without the values of Secrets. For names, which end up in the inventory and in messages."""
+        """Return the context without the values of Secrets, for names, which end up in the inventory and messages."""
         return replace(self, extra=_without_secrets(self.extra, depth=3))
 
     @cached_property
@@ -65,7 +65,7 @@ class Context:
         return scope.of(self.owner, self.tenant, extra=self.extra)
 
     def value(self, value: Any, path: FieldPath) -> Any:
-        """A copy with its strings rendered. A string that gives nil goes, while a null that was written stays."""
+        """Return a copy with its strings rendered. A string that gives nil goes, while a written null stays."""
         if isinstance(value, dict):
             fields = ((key, self.value(item, (*path, key))) for key, item in value.items())
             return {key: item for key, item in fields if item is not None or value[key] is None}
@@ -87,14 +87,14 @@ class Context:
         return name
 
     def truth(self, source: str, path: FieldPath) -> bool:
-        """Nothing else counts as false, so that a slip cannot remove objects."""
+        """Return whether a string gives true. Anything but true and false raises, so that a slip removes nothing."""
         answer = str(self.value(source, path)).strip().lower()
         if answer not in ("true", "false"):
             raise failure(path, "should give true or false")
         return answer == "true"
 
     def items(self, source: str) -> list[Any]:
-        """What `forEach` gives. Names are made from the items, so it cannot read a Secret's values."""
+        """Return what `forEach` gives. Names are made from the items, so it cannot read a Secret's values."""
         items = self.public.value(source, ("forEach",))
         if items is None:
             raise failure(("forEach",), "gives nil; if that means no items, put `| default list` before `| typed`")
@@ -103,7 +103,7 @@ class Context:
         return items
 
     def manifest(self, source: Manifest) -> Manifest:
-        """An entry's `object`, without its name and namespace."""
+        """Return an entry's rendered `object`, without its name and namespace."""
         metadata = source.get("metadata") or {}
         unnamed = {key: item for key, item in metadata.items() if key not in ("name", "namespace")}
         result: Manifest = self.value(source | {"metadata": unnamed}, ("object",))
@@ -121,7 +121,7 @@ class Context:
 
 
 def fold_string_data(manifest: Manifest) -> Manifest:
-    """Kubernetes would do the same, but a key that was dropped from `stringData` would then stay."""
+    """Move a Secret's `stringData` into `data`. If Kubernetes did that, a key that is dropped later would stay."""
     if not is_secret(manifest) or not isinstance(texts := manifest.get("stringData"), dict):
         return manifest
     data = {key: base64.b64encode(str(text).encode()).decode() for key, text in texts.items()}
@@ -148,7 +148,7 @@ def _without_null_items(value: Any) -> Any:
 
 
 def _without_secrets(value: Any, depth: int) -> Any:
-    """Looks as deep as `.Resources.entry[0]`."""
+    """Return a value without the data of its Secrets, looking as deep as `.Resources.entry[0]`."""
     if is_secret(value):
         public = paths.copy({key: item for key, item in value.items() if key not in _SECRET_FIELDS})
         paths.remove(public, ("metadata", "annotations", names.LAST_APPLIED))

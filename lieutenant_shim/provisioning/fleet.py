@@ -1,4 +1,4 @@
-"""The owner that stands for a whole namespace. Its templates see `.Tenants` and `.Clusters`.
+"""The Fleet is the owner that stands for a whole namespace. Its templates see `.Tenants` and `.Clusters`.
 
 A member is loaded only when a template reaches it, since a large fleet does not fit in memory decoded.
 """
@@ -17,7 +17,7 @@ from lieutenant_shim.templating import scope
 KIND = "Fleet"
 
 Load = Callable[[str, str], Manifest | None]
-"""Gives the Tenant or Cluster of a name."""
+"""Such a function gives the Tenant or Cluster of a name."""
 
 
 def owner(namespace: str, tenants: Iterable[str], clusters: Iterable[str], load: Load) -> Manifest:
@@ -37,14 +37,14 @@ def owner(namespace: str, tenants: Iterable[str], clusters: Iterable[str], load:
 
 
 def of_manifests(namespace: str, members: Iterable[Manifest]) -> Manifest:
-    """The owner to preview a Fleet's template for, from filled tenants and clusters."""
+    """Return the owner to preview a Fleet's template for, from filled tenants and clusters."""
     known = {(each["kind"], names.name_of(each)): each for each in members}
     tenants, clusters = ([name for kind, name in known if kind == wanted] for wanted in ("Tenant", "Cluster"))
     return owner(namespace, tenants, clusters, lambda kind, name: known.get((kind, name)))
 
 
 def members_named_by(source: str) -> str:
-    """`Tenant` or `Cluster` for a `forEach` over all of them, which `typed` alone cannot turn into plain data."""
+    """Return `Tenant` or `Cluster` for a `forEach` over all of them, which `typed` cannot turn into plain data."""
     found = re.fullmatch(
         r"\{\{-?\s*(?:\.(Tenant|Cluster)s\s*\|\s*typed|typed\s+\.(Tenant|Cluster)s)\s*-?\}\}\s*", source
     )
@@ -52,7 +52,7 @@ def members_named_by(source: str) -> str:
 
 
 def members(fleet: Manifest, kind: str) -> Iterator[tuple[Manifest, scope.Data]]:
-    """Each as it is stored, and as a template sees it."""
+    """Yield each tenant or cluster as it is stored, and as a template sees it."""
     for item in fleet[f"{kind.lower()}s"]:
         yield item["load"](kind, item["name"])["owner"], scope.Data(_member_type(kind), item)
 
@@ -75,7 +75,7 @@ def _root(extra: tuple[str, ...]) -> Type:
 
 @cache
 def _member_type(kind: str) -> Type:
-    """What a template for that kind of owner sees."""
+    """Return the type that a template for that kind of owner sees."""
 
     def lazy(field: Member) -> Member:
         return Member(field.type, lambda item: field.read(item["load"](kind, item["name"]) if item else None))

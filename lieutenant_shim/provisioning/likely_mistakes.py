@@ -1,4 +1,4 @@
-"""Mistakes that leave a template valid: they fail one entry, or give what its author hardly meant."""
+"""This module finds mistakes that leave a template valid: they fail an entry, or give what was hardly meant."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _SPELLINGS = {kind.lower() + plural: kind for kind in kinds.COMMON for plural in
 
 
 def find(template: Manifest) -> list[Problem]:
-    """The template must have no `checking.problems`."""
+    """Return the likely mistakes in a template that has no `checking.problems`."""
     return [
         problem._replace(path=("spec", "resources", index, *problem.path))
         for index, entry in enumerate(checking.parse(template).resources)

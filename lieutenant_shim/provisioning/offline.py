@@ -1,4 +1,4 @@
-"""A world made of given manifests, in which every object is ready as soon as it is rendered."""
+"""This module previews a template in a world of given manifests, where an object is ready once it is rendered."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -17,7 +17,7 @@ from lieutenant_shim.provisioning.world import Identity, Provided, Readiness, Re
 def preview(
     template: Manifest, owner: Manifest, tenant: Manifest | None, given: Sequence[Manifest]
 ) -> list[list[ResourceStep]] | None:
-    """The waves for an owner, or None if the template does not select it. Raises for an invalid template."""
+    """Return the waves for an owner, or None if the template does not select it. An invalid template raises."""
     plan = _plan(orjson.dumps(template))
     if not plan.selects(owner["kind"], names.name_of(owner), walk.owner_labels(owner)):
         return None
@@ -69,7 +69,7 @@ class _Given:
         return [self._add(paths.patched(self.get(wanted.ref), wanted.manifest)) for wanted in objects]
 
     def remember(self, entry: Entry, wanted: Wanted, live: Manifest, readiness: Readiness) -> None:
-        """Nothing goes here."""
+        """Do nothing, since no object of a preview ever goes."""
 
     def _add(self, manifest: Manifest) -> Manifest:
         self._objects[Ref.to(manifest).identity] = manifest

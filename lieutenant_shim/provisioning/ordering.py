@@ -1,4 +1,4 @@
-"""`dependsOn` and `sortOrder` as one graph, its cycles, and the waves in which it runs."""
+"""This module makes one graph of `dependsOn` and `sortOrder`, and finds its cycles and its waves."""
 
 import graphlib
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ DEFAULT_ORDER = [
 ]
 
 Graph = dict[str, dict[str, str]]
-"""For each entry, those that it follows and why."""
+"""A graph gives for each entry those that it follows and why."""
 
 
 def graph(spec: ResourceTemplateSpec) -> Graph:
@@ -34,7 +34,7 @@ def graph(spec: ResourceTemplateSpec) -> Graph:
 
 
 def waves(edges: Graph) -> list[list[str]]:
-    """Each entry as early as it can run, and by name within a wave. The graph must have no cycle."""
+    """Return the waves, with each entry as early as it can run and in order of name. The graph must have no cycle."""
     sorter, result = graphlib.TopologicalSorter(edges), []
     sorter.prepare()
     while wave := sorted(sorter.get_ready()):
@@ -44,7 +44,7 @@ def waves(edges: Graph) -> list[list[str]]:
 
 
 def cycles(edges: Graph) -> Iterator[tuple[str, str]]:
-    """The first entry and the description of each cycle that shares no entry with an earlier one."""
+    """Yield the first entry and the description of each cycle that shares no entry with an earlier one."""
     remaining = dict(sorted(edges.items()))
     while True:
         try:

@@ -1,4 +1,4 @@
-"""Reads and rewrites `managedFields`, Kubernetes' record of who set which field.
+"""This module reads and rewrites `managedFields`, Kubernetes' record of who set which field.
 
 Server-side apply removes a field only if its applier owned it alone. So the way to be rid of one is to take it
 over, and then to apply without it.
@@ -13,7 +13,7 @@ import orjson
 from lieutenant_shim.model import Manifest, paths, resources
 
 Field = tuple[str, ...]
-"""Steps as Kubernetes spells them: `f:NAME` into a map, `k:{KEYS}` into a keyed list, `v:VALUE` into a set."""
+"""A field is a path of steps: `f:NAME` leads into a map, `k:{KEYS}` into a keyed list, and `v:VALUE` into a set."""
 
 _LABEL: Field = ("f:metadata", "f:labels", f"f:{resources.INSTANCE_LABEL}")
 _KEY_DEFAULTS = {"protocol": "TCP"}
@@ -21,14 +21,14 @@ _MAX_DEPTH = 100
 
 
 def values(live: Manifest, manager: str) -> list[tuple[Field, Any]]:
-    """The fields that a manager has applied, with what they hold now."""
+    """Return the fields that a manager has applied, with what they hold now."""
     ours = _ours(live, manager)
     parents = {field[:-1] for field in ours}
     return [(field, _find(live, field)) for field in sorted(ours - parents)]
 
 
 def dropped(live: Manifest, wanted: Manifest, manager: str) -> set[Field]:
-    """What the template has dropped, and only stays because a restore or an earlier write had the same value.
+    """Return the dropped fields that only stay because a restore or an earlier write had the same value.
 
     Another applier that shares a field wants it, unless it has our label, and so applied a backup of our object.
     """
@@ -41,7 +41,7 @@ def dropped(live: Manifest, wanted: Manifest, manager: str) -> set[Field]:
 
 
 def replacements(live: Manifest, wanted: Manifest, manager: str) -> set[Field]:
-    """The items that an edit has put in a keyed list from which one of ours is missing, as when a port is changed."""
+    """Return the items that an edit has put in a keyed list that lacks one of ours, as when a port is changed."""
     found: set[Field] = set()
     for entry, item, theirs in _foreign_items(live, wanted, manager):
         names = list(orjson.loads(item[-1][2:]))
@@ -53,7 +53,7 @@ def replacements(live: Manifest, wanted: Manifest, manager: str) -> set[Field]:
 
 
 def in_the_way(live: Manifest, wanted: Manifest, manager: str, causes: Iterable[Manifest]) -> set[Field]:
-    """What a refusal names and the template does not set: a default that it rules out, or an item's double."""
+    """Return what a refusal names and the template does not set: a default that it rules out, or an item's double."""
     found: set[Field] = set()
     for cause in causes:
         named = _field_of(cause)
@@ -71,7 +71,7 @@ def in_the_way(live: Manifest, wanted: Manifest, manager: str, causes: Iterable[
 
 
 def refused(live: Manifest, manager: str, causes: Iterable[Manifest]) -> set[Field]:
-    """The manager's fields that a refusal names, that lie below what it names, or that hold it as one value."""
+    """Return the manager's fields that a refusal names, that lie below what it names, or that hold it as one value."""
     ours, named = _ours(live, manager), {_field_of(cause) for cause in causes}
     leaves = ours - {field[:-1] for field in ours}
     below = {field for field in ours if any(_names(field)[: len(name)] == name for name in named)}
@@ -79,25 +79,25 @@ def refused(live: Manifest, manager: str, causes: Iterable[Manifest]) -> set[Fie
 
 
 def shared(live: Manifest, manager: str) -> set[Field]:
-    """What other appliers own along with us, as the earlier maker of an adopted object does."""
+    """Return what other appliers own along with us, as the earlier maker of an adopted object does."""
     appliers = (theirs for entry, theirs in _others(live, manager) if entry.get("operation") == "Apply")
     return _ours(live, manager) & set().union(*appliers)
 
 
 def taken_over(live: Manifest, manager: str, fields: set[Field]) -> list[Manifest]:
-    """The managedFields in which the manager alone owns these."""
+    """Return the managedFields in which the manager alone owns these fields."""
     entries = [_entry(live, manager, _ours(live, manager) | fields)]
     others = _others(live, manager)
     return entries + [entry | {"fieldsV1": _tree(theirs - fields)} for entry, theirs in others if theirs - fields]
 
 
 def given_up(live: Manifest, manager: str, fields: set[Field]) -> list[Manifest]:
-    """The managedFields in which the manager no longer owns these, so that they stay when it applies without them."""
+    """Return the managedFields in which the manager has let these fields go, so that its next apply leaves them."""
     return [_entry(live, manager, _ours(live, manager) - fields), *(entry for entry, _ in _others(live, manager))]
 
 
 def rival(live: Manifest, wanted: Manifest, manager: str) -> tuple[str, str]:
-    """A field that is not as the template says, and the manager that has most likely made it so."""
+    """Return a field that is not as the template says, and the manager that has most likely made it so."""
     others = sorted(_others(live, manager), key=lambda other: other[0].get("time", ""), reverse=True)
     others = [other for other in others if other[0].get("subresource") != "status"]
     for entry, theirs in others:
@@ -125,7 +125,7 @@ def _entry(live: Manifest, manager: str, fields: set[Field]) -> Manifest:
 
 
 def _field_of(cause: Manifest) -> Field:
-    """Without its indexes, which count the items of the refused object."""
+    """Return the field that a cause names, without its indexes, which count the items of the refused object."""
     return tuple(f"f:{name}" for name in re.sub(r"\[.*?\]", "", cause.get("field") or "").split("."))
 
 
@@ -144,7 +144,7 @@ def _others(live: Manifest, manager: str) -> list[tuple[Manifest, set[Field]]]:
 
 
 def _foreign_items(live: Manifest, wanted: Manifest, manager: str) -> Iterator[tuple[Manifest, Field, set[Field]]]:
-    """Others' items in the keyed lists that the template sets, each with its manager's entry and fields."""
+    """Yield others' items in the keyed lists that the template sets, each with its manager's entry and fields."""
     for entry, theirs in _others(live, manager):
         for field in theirs:
             if field[-1].startswith("k:") and _find(wanted, field) is None:
@@ -188,7 +188,7 @@ def _find(value: Any, field: Field) -> Any:
 
 
 def _item(items: list[Any], key: Manifest) -> Any:
-    """A key that an item leaves out is one that Kubernetes defaults."""
+    """Return the item with a key. A part of the key that it leaves out is one that Kubernetes defaults."""
     for item in items:
         if isinstance(item, dict) and key.items() <= (key | _KEY_DEFAULTS | item).items():
             return item
@@ -208,5 +208,5 @@ def _names(field: Field) -> Field:
 
 
 def _spell(field: Field) -> str:
-    """Without the keys of list items, which are values of the object."""
+    """Return a field's dotted path without the keys of list items, which are values of the object."""
     return paths.dotted([step[2:] for step in _names(field)])

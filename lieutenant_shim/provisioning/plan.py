@@ -1,4 +1,4 @@
-"""A valid ResourceTemplate, with all that can be worked out once for every owner."""
+"""A plan is a valid ResourceTemplate, with all that can be worked out once for every owner."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from lieutenant_shim.provisioning.reading import Reading
 
 class ResourcePlan:
     def __init__(self, template: Manifest) -> None:
-        """The template must have no `checking.problems`."""
+        """Work out the plan of a template that has no `checking.problems`."""
         self.name = names.name_of(template)
         self.spec = checking.parse(template)
         self.entries = {entry.name: entry for entry in self.spec.resources}
@@ -20,12 +20,12 @@ class ResourcePlan:
         self.reads = {entry.name: checking.fields_read(entry, self.spec.owners.kind) for entry in self.spec.resources}
         self.reading = Reading(self.spec)
         self.feeds = {name: {name} for name in self.entries}
-        """For each entry, itself and those that depend on it, however indirectly."""
+        """Each entry feeds itself and those that depend on it, however indirectly."""
         for name in reversed(self.wave_of):
             for other in self.entries[name].dependsOn:
                 self.feeds[other] |= self.feeds[name]
         self.confidential: set[str] = set()
-        """The entries whose objects may hold a Secret's value."""
+        """The objects of these entries may hold a Secret's value."""
         for name in self.wave_of:
             entry = self.entries[name]
             inherits = self.confidential.intersection(entry.dependsOn)
@@ -43,5 +43,5 @@ class ResourcePlan:
 
     @property
     def needs_tenant(self) -> bool:
-        """Whether an owner has an instance only while its tenant exists."""
+        """Return whether an owner is selected only while its tenant exists."""
         return self.spec.owners.kind == "Cluster" and self.spec.owners.whenTenantGone == "Remove"

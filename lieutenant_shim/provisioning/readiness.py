@@ -1,4 +1,4 @@
-"""Whether an object is ready, waiting or failed, and why. The rules are those of kstatus, unless `readyWhen` says."""
+"""This module judges whether an object is ready, waiting or failed, by `readyWhen` or else the rules of kstatus."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +14,7 @@ _MAX_QUOTE = 200
 
 
 def judge(live: Manifest, ready_when: str | None, context: evaluation.Context, *, confidential: bool) -> Readiness:
-    """With `confidential`, no condition's message is quoted, as it may hold a value of the object."""
+    """Return how an object stands. With `confidential`, no condition is quoted, as it may hold a secret value."""
     if paths.get(live, "metadata", "deletionTimestamp"):
         return Readiness("Waiting", "is being deleted")
     usual = _usual(_Status(live, confidential))
@@ -37,7 +37,7 @@ def has_finished(job: Manifest) -> bool:
 
 
 class _Status:
-    """An object's status, which may have any shape."""
+    """This reads an object's status, which may have any shape."""
 
     def __init__(self, live: Manifest, confidential: bool) -> None:
         self.live, self._confidential = live, confidential
@@ -49,7 +49,7 @@ class _Status:
         return paths.get(self.live, "status", key) or default
 
     def lags(self, holder: Any) -> bool:
-        """Whether the status, or one condition, is about an earlier generation."""
+        """Return whether the status, or one condition, is about an earlier generation."""
         observed, generation = paths.get(holder, "observedGeneration"), self.live["metadata"].get("generation")
         return isinstance(observed, int) and isinstance(generation, int) and observed < generation
 

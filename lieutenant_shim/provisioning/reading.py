@@ -1,4 +1,4 @@
-"""Which parts of its owner a template may read, so that a change to any other part costs nothing.
+"""This module finds which parts of its owner a template may read, so that any other change costs nothing.
 
 A template can reach a struct's field only by spelling its name, whichever way it came by the struct.
 """
@@ -13,7 +13,7 @@ from lieutenant_shim.provisioning import checking, related
 from lieutenant_shim.templating import scope
 
 REPORTED = {"facts": "Facts", "compileMeta": "CompileMeta"}
-"""The large fields of a cluster's status, with their names in a template."""
+"""These are the large fields of a cluster's status, with their names in a template."""
 
 
 class Reading:
@@ -31,7 +31,7 @@ class Reading:
         }
 
     def of(self, owner: Manifest, tenant: Manifest | None) -> list[Any]:
-        """Is equal for two versions of an owner and its tenant if the template cannot tell them apart."""
+        """Return what the template can see of an owner and its tenant, to compare two versions of them."""
         data = scope.of(owner, tenant)
         return [self._seen(data.type, data.data), *(paths.get(owner, *keys) for keys in self._references)]
 

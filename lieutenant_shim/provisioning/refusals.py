@@ -1,4 +1,4 @@
-"""What the API server's refusals and warnings mean, and how much of them may be shown.
+"""This module knows what the API server's refusals and warnings mean, and how much of them may be shown.
 
 Kubernetes and its webhooks quote what they refuse, which must not happen to a Secret's value.
 """
@@ -34,7 +34,7 @@ def immutable_fields(error: errors.ShimError) -> list[str]:
 
 
 def without_refused_nulls(manifest: Manifest, error: errors.ShimError) -> Manifest:
-    """Where a custom resource's schema takes no null, the field counts as left out, as it does for `kubectl create`."""
+    """Return a manifest without the nulls that its schema refused. `kubectl create` leaves those out too."""
     refused = {cause.get("field") for cause in causes(error)}
 
     def kept(value: Any, path: str) -> Any:
@@ -51,7 +51,7 @@ def without_refused_nulls(manifest: Manifest, error: errors.ShimError) -> Manife
 
 
 def as_invalid(error: errors.ShimError) -> errors.ShimError:
-    """Server-side apply answers a manifest that does not fit its schema with a 500."""
+    """Return `Invalid` for the 500 with which server-side apply answers a manifest that does not fit its schema."""
     if isinstance(error, errors.Unavailable) and (start := _MALFORMED.search(str(error))):
         return errors.Invalid(str(error)[start.end() :])
     return error
@@ -83,5 +83,5 @@ def warning(text: str, *, confidential: bool) -> str:
 
 
 def _without_keys(field: str) -> str:
-    """An index stays, but the key of an item is one of the object's values."""
+    """Return a field's path without the keys of list items, which are values of the object."""
     return re.sub(r"\[(?!\d+\])[^\]]*\]", "[]", field)

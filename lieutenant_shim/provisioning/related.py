@@ -1,4 +1,4 @@
-"""Finds an entry's related objects, and names the copies of them."""
+"""This module finds an entry's related objects, and names the copies of them."""
 
 import re
 from collections.abc import Callable
@@ -20,12 +20,12 @@ def is_many(related: Related) -> bool:
 
 
 def keys_of(path: str) -> list[str]:
-    """The keys in a reference's dotted path."""
+    """Return the keys in a reference's dotted path."""
     return [key.replace(r"\.", ".") for key in re.split(r"(?<!\\)\.", path)]
 
 
 def find(related: Related, context: Context, world: World, ignored: Callable[[Manifest], bool]) -> list[Manifest]:
-    """The matches by namespace and name, at least one. A selector passes over what is `ignored`."""
+    """Return at least one match, sorted by namespace and name. A selector passes over what is `ignored`."""
 
     def select(where: Ref, selector: Selector) -> list[Manifest]:
         return [item for item in world.select(where, selector) if not ignored(item)]

@@ -1,4 +1,4 @@
-"""Walks a plan for one owner, wave by wave, and says what state each entry is in."""
+"""This module walks a plan for one owner, wave by wave, and says what state each entry is in."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class ResourceStep:
     state: EntryState = "Ready"
     reason: str = ""
     objects: list[Manifest] = field(default_factory=list)
-    """What the entry yields, if it got as far as rendering."""
+    """The entry yields these objects, if it got as far as rendering."""
 
     @property
     def settled(self) -> bool:
@@ -35,11 +35,11 @@ class ResourceStep:
 
 
 class _Source(NamedTuple):
-    """What one object of an entry is made from."""
+    """A source is what one object of an entry is made from."""
 
     context: Context
     label: str = ""
-    """How messages name it, if the entry may have several."""
+    """Messages name the source by this, if the entry may have several."""
 
 
 def tenant_of(cluster: Manifest) -> str:
@@ -47,13 +47,13 @@ def tenant_of(cluster: Manifest) -> str:
 
 
 def owner_labels(owner: Manifest) -> dict[str, str]:
-    """An owner's labels as they are once a cluster has been labelled with its tenant."""
+    """Return an owner's labels as they are once a cluster has been labelled with its tenant."""
     labels, tenant = selectors.labels_of(owner), tenant_of(owner)
     return labels | {names.TENANT_LABEL: tenant} if names.LABEL_VALUE.fullmatch(tenant) else labels
 
 
 def _lineage(manifest: Manifest) -> set[str]:
-    """The entries that multiplied an object or what it was made from. None of them takes it as a source again."""
+    """Return the entries that multiplied an object or its sources. None of them takes it as a source again."""
     return set(str(paths.get(manifest, "metadata", "annotations", resources.LINEAGE) or "").split())
 
 
@@ -62,13 +62,13 @@ def _multiplies(entry: Entry) -> bool:
 
 
 def _inputs(context: Context) -> list[Manifest]:
-    """The live objects that a context holds."""
+    """Return the live objects that a context holds."""
     held = [context.extra.get("Item"), *context.extra["Resources"].values()]
     return [each for value in held if value for each in (value if isinstance(value, list) else [value])]
 
 
 class Walk:
-    """One pass over one instance. `tenant` is a cluster's tenant, if that exists."""
+    """A walk is one pass over one instance. `tenant` is a cluster's tenant, if that exists."""
 
     def __init__(self, plan: ResourcePlan, owner: Manifest, tenant: Manifest | None, world: World) -> None:
         self._plan, self._world = plan, world
@@ -81,7 +81,7 @@ class Walk:
         self._live: dict[str, Any] = {}
         self._claimed: dict[Identity, str] = {}
         self._troubles: list[tuple[EntryState, str]] = []
-        """Of the entry at hand."""
+        """These are the troubles of the entry at hand."""
 
     def run(self) -> list[list[ResourceStep]]:
         for name in self._plan.wave_of:
@@ -95,7 +95,7 @@ class Walk:
         return [[self._steps[name] for name in wave] for wave in self._plan.waves]
 
     def fixed_objects(self) -> Iterator[tuple[Entry, Ref]]:
-        """The objects whose names depend on the owner alone, so that one write can record them all."""
+        """Yield the objects whose names depend on the owner alone, so that one write can record them all."""
         for entry in self._plan.entries.values():
             with suppress(errors.ShimError):
                 context = self._context.adding(Resources={})
@@ -105,7 +105,7 @@ class Walk:
 
     @contextmanager
     def _noting(self, entry: str, source: str = "") -> Iterator[None]:
-        """Notes what goes wrong, and goes on."""
+        """Note what goes wrong within the block, and go on."""
         try:
             yield
         except errors.ShimError as error:
@@ -141,7 +141,7 @@ class Walk:
         return "" if entry.when is None or context.truth(entry.when, ("when",)) else "when is false"
 
     def _sources(self, entry: Entry, context: Context) -> tuple[list[_Source], str]:
-        """One for each item and match, or else why there is none."""
+        """Return one source for each item and match, or else why there is none."""
         fed = {self._mark(name) for name in self._plan.feeds[entry.name]}
 
         def is_offspring(match: Manifest) -> bool:
@@ -207,7 +207,7 @@ class Walk:
         return found
 
     def _places(self, entry: Entry, template: Manifest, sources: list[_Source]) -> list[tuple[Ref, _Source]]:
-        """Where two sources give one name, neither is made, since either might be the wrong one."""
+        """Return where each source's object goes. If two give one name, neither is made, as either may be wrong."""
         givers: dict[Ref, list[_Source]] = defaultdict(list)
         for source in sources:
             with self._noting(entry.name, source.label):
@@ -268,7 +268,7 @@ class Walk:
         return ref
 
     def _needs_live_object(self, name: str, error: errors.ShimError) -> bool:
-        """Offline, an object lacks whatever Kubernetes would add to it, and that is no fault of its reader."""
+        """Return whether an error only comes from a preview's object lacking what Kubernetes would add to it."""
         made = any(self._plan.entries[other].object for other in self._plan.entries[name].dependsOn)
         return not self._world.live and made and "Resources" in self._plan.reads[name] and evaluation.lacks_key(error)
 

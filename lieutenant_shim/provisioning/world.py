@@ -1,4 +1,4 @@
-"""What a walk asks of its surroundings."""
+"""A world is what a walk asks of its surroundings."""
 
 from typing import Literal, NamedTuple, Protocol
 
@@ -14,7 +14,7 @@ class NotYet(errors.ShimError):
 
 
 class Ref(NamedTuple):
-    """An object. Without a name it is all of the kind in the namespace, and without either, everywhere."""
+    """A ref names an object. Without a name it means all of the kind in the namespace, or else everywhere."""
 
     api_version: str
     kind: str
@@ -32,11 +32,11 @@ class Ref(NamedTuple):
 
     @property
     def identity(self) -> Identity:
-        """The same for every version of an object."""
+        """Return what is the same for every version of an object."""
         return self.group, self.kind, self.namespace, self.name
 
     def manifest(self) -> Manifest:
-        """One that names the object and says nothing else."""
+        """Return a manifest that names the object and says nothing else."""
         metadata = {"name": self.name, "namespace": self.namespace} if self.namespace else {"name": self.name}
         return {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata}
 
@@ -48,11 +48,11 @@ NAMESPACES = Ref("v1", "Namespace")
 
 
 class Wanted(NamedTuple):
-    """An object as its entry gives it."""
+    """This is an object as its entry gives it."""
 
     manifest: Manifest
     salt: str = ""
-    """The UIDs of what it was made from, if that may be secret, so that no digest lets the value be guessed."""
+    """The salt has the UIDs of any secret sources, so that no digest lets their values be guessed."""
 
     @property
     def ref(self) -> Ref:
@@ -65,15 +65,15 @@ class Readiness(NamedTuple):
 
 
 Provided = Manifest | errors.ShimError | None
-"""The live object, what keeps it from being so, or None for one that has done its work and gone."""
+"""This is the live object, what keeps it from being so, or None for one that has done its work and gone."""
 
 
 class World(Protocol):
     live: bool
-    """Whether `provide` really makes objects, so that they have a status."""
+    """In a live world `provide` really makes objects, so that they have a status."""
 
     def namespaced(self, ref: Ref) -> bool | None:
-        """None if this world cannot tell. Raises `NotYet` for a kind that does not exist."""
+        """Return whether a kind has a namespace, or None if that is unknown. Raise `NotYet` if it does not exist."""
 
     def get(self, ref: Ref) -> Manifest | None: ...
 

@@ -1,4 +1,4 @@
-"""One pass's lookups and writes, all as the template's ServiceAccount. What it reads is followed."""
+"""An account makes one pass's lookups and writes as the template's ServiceAccount, and follows what it reads."""
 
 import logging
 from contextlib import suppress
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 class Account:
     def __init__(self, client: Client, discovery: Discovery, watches: Watches, reads: ReadSet) -> None:
         self.warnings: list[str] = []
-        """The API server's, on the last apply."""
+        """The API server gave these warnings on the last apply."""
         self.was_forbidden = False
         self.discovery = discovery
         self._client, self._watches, self._reads = replace(client, warnings=self.warnings), watches, reads
@@ -57,7 +57,7 @@ class Account:
         return found
 
     def create(self, manifest: Manifest) -> Manifest:
-        """An apply that raises `Conflict` if the object exists, since none has this version.
+        """Create an object by an apply, which raises `Conflict` if it exists, since none has this version.
 
         After a POST, a field that the template drops later would stay.
         """
@@ -67,11 +67,11 @@ class Account:
         return self._apply(manifest, {"uid": live["metadata"]["uid"]}, manager, "updated")
 
     def adopt(self, manifest: Manifest, live: Manifest) -> Manifest:
-        """Only if it is as it was read, since another instance may be adopting it too."""
+        """Apply to an object only if it is as it was read, since another instance may be adopting it too."""
         return self._apply(manifest, {"resourceVersion": live["metadata"]["resourceVersion"]}, FIELD_MANAGER, "adopted")
 
     def edit(self, live: Manifest, patch: Manifest) -> Manifest:
-        """A merge patch, unless the object has changed since it was read."""
+        """Send a merge patch, unless the object has changed since it was read."""
         ref = Ref.to(live)
         try:
             live = self._call("PATCH", ref, if_unchanged(live, patch), content_type=MERGE_PATCH)
@@ -81,7 +81,7 @@ class Account:
         return live
 
     def require_valid(self, manifest: Manifest) -> None:
-        """Raises what creating the object would, if its name were free. Kubernetes looks at the name last."""
+        """Raise what creating the object would, if its name were free. Kubernetes looks at the name last."""
         ref = Ref.to(manifest)
         with suppress(errors.AlreadyExists):
             self._client.call("POST", url(self.served(ref).kind, ref.namespace), manifest, query={"dryRun": "All"})
@@ -119,7 +119,7 @@ class Account:
         return live
 
     def _call(self, method: str, ref: Ref, body: Any = None, **options: Any) -> Manifest:
-        """`NotFound` is always about an object. A missing kind must never look like one."""
+        """Send a request about one object. A missing kind raises `NotYet`, and never looks like a missing object."""
         try:
             return self._client.call(method, url(self.served(ref).kind, ref.namespace, ref.name), body, **options)
         except errors.Forbidden:

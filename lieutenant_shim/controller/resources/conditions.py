@@ -1,4 +1,4 @@
-"""The conditions of templates and instances, as `kubectl wait` and kstatus read them."""
+"""This module makes the conditions of templates and instances, as `kubectl wait` and kstatus read them."""
 
 from lieutenant_shim.logs import printable
 from lieutenant_shim.model import Manifest, paths, times
@@ -7,7 +7,7 @@ _MAX_MESSAGE = 16 * 1024
 
 
 def readiness(stored: Manifest | None, reason: str, message: str) -> list[Manifest]:
-    """`Ready`, and `Stalled` only while it is true."""
+    """Return the condition `Ready`, and `Stalled` only while it is true."""
     found = [condition(stored, "Ready", reason == "Ready", reason, message)]
     if reason in ("Failed", "Invalid"):
         found.append(condition(stored, "Stalled", True, reason, message))

@@ -1,4 +1,4 @@
-"""Which kinds the API server has, and where. A kind that is missing is asked for again each time."""
+"""Discovery finds out which kinds the API server has, and where. A missing kind is asked for again each time."""
 
 import difflib
 from contextlib import suppress
@@ -31,7 +31,7 @@ class Discovery:
         return self._known.get((ref.api_version, ref.kind))
 
     def in_any_version(self, ref: Ref) -> Ref | None:
-        """The same object in a version that is served. None if its kind is gone, and so the object too."""
+        """Return the same object in a version that is served, or None if its kind is gone, and so the object too."""
         if self.find(ref):
             return ref
         with suppress(errors.NotFound):
@@ -41,7 +41,7 @@ class Discovery:
         return None
 
     def closest(self, ref: Ref) -> str:
-        """The kind that a missing one may be a misspelling of."""
+        """Return the kind that a missing one may be a misspelling of."""
         known = {kind.lower(): kind for version, kind in list(self._known) if version == ref.api_version}
         return next((known[close] for close in difflib.get_close_matches(ref.kind.lower(), known, 1, 0.85)), "")
 

@@ -12,7 +12,7 @@ from lieutenant_shim.model.resources import InstanceState
 
 
 class InstanceMetrics(Collector):
-    """Only the leader reports these, so that a sum over the replicas counts each instance once."""
+    """Only the leader reports the counts of instances, so that a sum over the replicas counts each instance once."""
 
     def __init__(self, cache: Cache, is_leader: Callable[[], bool]) -> None:
         self._cache, self._is_leader = cache, is_leader

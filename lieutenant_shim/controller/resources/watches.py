@@ -1,4 +1,4 @@
-"""Wakes an instance when an object that its last pass read has changed.
+"""The watches wake an instance when an object that its last pass read has changed.
 
 Passes read live, so a watch only says when to look again. It carries metadata alone, runs as the template's
 account, and covers a whole kind if that account may watch it, or else one namespace.
@@ -35,7 +35,7 @@ class Scope(NamedTuple):
 
 
 class Version(NamedTuple):
-    """What matters of a changed object."""
+    """A version is all that matters of a changed object."""
 
     version: str
     labels: dict[str, str]
@@ -46,20 +46,20 @@ class Version(NamedTuple):
 
 
 class ReadSet:
-    """What one pass has read. It tells news from the echo of the pass's own writes. Each instance keeps its last."""
+    """A read set holds what an instance's last pass has read, to tell news from the echo of its own writes."""
 
     __slots__ = ("heard", "key", "scopes", "selectors", "unwatchable", "versions")
 
     def __init__(self, key: InstanceKey) -> None:
         self.key = key
         self.versions: dict[Identity, str | None] = {}
-        """None for an object that is absent, and empty for one that could not be read."""
+        """The version is None for an object that is absent, and empty for one that could not be read."""
         self.selectors: dict[Identity, list[Selector]] = {}
         self.scopes: tuple[Scope, ...] = ()
         self.unwatchable = False
         """The pass waits for something that no watch would show."""
         self.heard: list[tuple[Identity, Version | None]] | None = []
-        """Changes to judge once the pass is over, and None from then on."""
+        """These changes are judged once the pass is over. From then on this is None."""
 
     def saw(self, identity: Identity, live: Manifest | None) -> None:
         self.versions[identity] = Version.of(live).version if live else None
@@ -75,7 +75,7 @@ class ReadSet:
 
 
 class Watches:
-    """`wake` is for a change that was seen, and `recheck` for one that may have been missed."""
+    """The watches call `wake` for a change that was seen, and `recheck` for one that may have been missed."""
 
     def __init__(
         self, client: Client, wake: Callable[[InstanceKey], None], recheck: Callable[[InstanceKey], None]
@@ -95,7 +95,7 @@ class Watches:
             return self._last[key]
 
     def follow(self, reads: ReadSet, identity: Identity, selector: Selector | None = None) -> None:
-        """Call before reading, so that no change falls between the two."""
+        """Follow an object or a selection. Call this before reading, so that no change falls between the two."""
         group, kind, namespace, name = identity
         identity = sys.intern(group), sys.intern(kind), sys.intern(namespace), name
         with self._lock:
@@ -112,7 +112,7 @@ class Watches:
             reads.scopes += (scope,)
 
     def end(self, reads: ReadSet) -> bool:
-        """Whether watches cover all that the pass depended on."""
+        """End a pass, and return whether watches cover all that it depended on."""
         with self._lock:
             heard, reads.heard = reads.heard or [], None
         if any(reads.is_news(*change) for change in heard):
@@ -175,7 +175,7 @@ class Watches:
             return False
 
     def _recheck_readers(self, scope: Scope) -> None:
-        """A watch that starts afresh cannot report what happened before."""
+        """Queue the readers of a scope, since a watch that starts afresh cannot report what happened before."""
         with self._lock:
             for (group, kind, namespace, _), followers in self._followers.items():
                 if (group, kind) == (scope.kind.group, scope.kind.kind) and scope.namespace in ("", namespace):
@@ -185,7 +185,7 @@ class Watches:
 
 @lru_cache(maxsize=256)
 def _shared(scope: Scope) -> Scope:
-    """One copy for the thousands of instances that have the same."""
+    """Return one copy of a scope for the thousands of instances that have the same."""
     return scope
 
 
