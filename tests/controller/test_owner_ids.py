@@ -54,7 +54,7 @@ def test_an_earlier_token_is_never_handed_out_and_stops_before_the_new_owner_get
         eventually(lambda: is_ready_for(controller, "cluster-access", kube.get("Cluster", name)))
         handed_out = eventually(lambda: api.ok("GET", url, token=None))
     assert token_of(kube, name) != old
-    assert base64.b64encode(token_of(kube, name).encode()).decode() in str(handed_out)
+    assert token_of(kube, name) in str(handed_out)
 
 
 def test_a_retained_object_of_an_earlier_owner_is_a_conflict_until_it_is_taken_over(case):

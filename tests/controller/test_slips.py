@@ -181,7 +181,9 @@ def test_a_cluster_keeps_its_claim_while_its_tenant_is_missing_or_it_waits_to_be
     before = made()
 
     for slip in (cluster(template="tpyo"), cluster(tenant="t-tpyo")):
+        case.controller.process.kill()  # Or it would remember the fact, and put it back.
         kube.kubectl("replace", "-f", "-", stdin=json.dumps(slip))
+        case.controller.restart()
         case.controller.reaches(case.name, name, "Waiting", "the owner is not filled yet")
         assert made() == before
         kube.kubectl("replace", "-f", "-", stdin=json.dumps(cluster()))
