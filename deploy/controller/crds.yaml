@@ -1,4 +1,4 @@
-# Generated from lieutenant_shim/model/resources.py: the last two documents of `lieutenant-shim crds`.
+# Generated from lieutenant_shim/model by `./dev generate`. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -88,7 +88,7 @@ spec:
                       matchExpressions:
                         type: array
                         items:
-                          required: &id001
+                          required:
                           - key
                           - operator
                           type: object
@@ -96,7 +96,7 @@ spec:
                             key:
                               type: string
                             operator:
-                              enum: &id002
+                              enum:
                               - In
                               - NotIn
                               - Exists
@@ -108,7 +108,7 @@ spec:
                                 type: string
                   names:
                     type: array
-                    description: Only the owners with these names.
+                    description: Only the owners with these names are selected.
                     items:
                       type: string
                   whenTenantGone:
@@ -119,17 +119,18 @@ spec:
                     - Keep
                     type: string
               serviceAccountName:
-                description: The account in this namespace that every lookup and write impersonates.
+                description: Every lookup and write impersonates this account in the template's namespace.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 type: string
               suspend:
-                description: Stops all writes to the objects. A template that is deleted meanwhile leaves them behind.
+                description: This stops all writes to the objects. A template that is deleted meanwhile leaves them
+                  behind.
                 type: boolean
               sortOrder:
                 type: array
-                description: Groups of kinds, applied in this order. By default CRDs and Namespaces are first and
-                  webhooks last.
+                description: These groups of kinds are applied in order. By default CRDs and Namespaces are first
+                  and webhooks last.
                 items:
                   required:
                   - kinds
@@ -149,32 +150,30 @@ spec:
                   type: object
                   properties:
                     name:
-                      description: What dependsOn and .Resources call this entry.
+                      description: dependsOn and .Resources know the entry by this name.
                       maxLength: 63
                       pattern: ^[A-Za-z][-A-Za-z0-9_]*$
                       type: string
                     dependsOn:
-                      description: The entries that must be Ready or Skipped first, and that .Resources holds.
+                      description: These entries must be Ready or Skipped first, and .Resources holds them.
                       type: array
                       items:
                         type: string
                     when:
                       type: string
-                      description: A Go template that gives true or false. False skips the entry and prunes its
-                        objects.
+                      description: This Go template gives true or false. False skips the entry and prunes its objects.
                     forEach:
                       type: string
-                      description: A Go template that ends in `typed` and gives a list. Each item, .Each, gives
-                        one object.
+                      description: This Go template ends in `typed` and gives a list. Each item, .Each, gives one
+                        object.
                     readyWhen:
                       type: string
-                      description: A Go template that gives true once the object, .Self, is ready.
+                      description: This Go template gives true once the object, .Self, is ready.
                     applyPolicy:
-                      description: 'Always, the default, repairs the object. IfNotPresent only makes it again. Once
-                        does neither.
+                      description: |-
+                        Always, the default, repairs the object. IfNotPresent only makes it again. Once does neither.
 
-
-                        Patch sets these fields on an object that somebody else makes.'
+                        Patch sets these fields on an object that somebody else makes.
                       enum:
                       - Always
                       - IfNotPresent
@@ -200,11 +199,10 @@ spec:
                       - Delete
                       - Retain
                       type: string
-                      description: 'Delete is the default, except for an adopted object. A Namespace, a claim and
-                        a CRD must state it.
+                      description: |-
+                        Delete is the default, except for an adopted object. A Namespace, a claim and a CRD must state it.
 
-
-                        What holds data or a credential is deleted only with its owner, or by the annotation lieutenant-shim.dev/prune.'
+                        What holds data or a credential is deleted only with its owner, or by the annotation lieutenant-shim.dev/prune.
                     related:
                       description: Related objects are looked up. Alone, they are waited for; with `object`, each
                         match gives one object.
@@ -225,31 +223,32 @@ spec:
                           properties:
                             template:
                               type: string
-                              description: A Go template.
+                              description: This Go template gives the text.
                             reference:
                               description: A reference takes the text from the owner.
-                              required: &id004
+                              required:
                               - path
                               type: object
                               properties:
                                 path:
-                                  description: A dotted path into the owner's manifest, with \. for a dot in a key.
+                                  description: This is a dotted path into the owner's manifest, with \. for a dot
+                                    in a key.
                                   minLength: 1
                                   type: string
                                 regex:
-                                  required: &id003
+                                  required:
                                   - pattern
                                   - replacement
                                   type: object
                                   properties:
                                     pattern:
-                                      description: RE2. A text that it does not match is an error.
+                                      description: The pattern is in RE2. A text that it does not match is an error.
                                       type: string
                                     replacement:
-                                      description: Replaces each match; ${1} is the first group.
+                                      description: This replaces each match; ${1} is the first group.
                                       type: string
                             selector:
-                              description: Selects by labels. Its values are Go templates.
+                              description: This selects by labels. Its values are Go templates.
                               type: object
                               properties:
                                 matchLabels:
@@ -259,13 +258,19 @@ spec:
                                 matchExpressions:
                                   type: array
                                   items:
-                                    required: *id001
+                                    required:
+                                    - key
+                                    - operator
                                     type: object
                                     properties:
                                       key:
                                         type: string
                                       operator:
-                                        enum: *id002
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
                                         type: string
                                       values:
                                         type: array
@@ -277,18 +282,20 @@ spec:
                               type: object
                               properties:
                                 regex:
-                                  required: *id003
+                                  required:
+                                  - pattern
+                                  - replacement
                                   type: object
                                   properties:
                                     pattern:
-                                      description: RE2. A text that it does not match is an error.
+                                      description: The pattern is in RE2. A text that it does not match is an error.
                                       type: string
                                     replacement:
-                                      description: Replaces each match; ${1} is the first group.
+                                      description: This replaces each match; ${1} is the first group.
                                       type: string
                                 template:
                                   type: string
-                                  description: A Go template in which .Value is the found name.
+                                  description: This is a Go template in which .Value is the found name.
                         name:
                           description: A locator finds a name or a namespace by exactly one of template, reference
                             and selector.
@@ -296,28 +303,32 @@ spec:
                           properties:
                             template:
                               type: string
-                              description: A Go template.
+                              description: This Go template gives the text.
                             reference:
                               description: A reference takes the text from the owner.
-                              required: *id004
+                              required:
+                              - path
                               type: object
                               properties:
                                 path:
-                                  description: A dotted path into the owner's manifest, with \. for a dot in a key.
+                                  description: This is a dotted path into the owner's manifest, with \. for a dot
+                                    in a key.
                                   minLength: 1
                                   type: string
                                 regex:
-                                  required: *id003
+                                  required:
+                                  - pattern
+                                  - replacement
                                   type: object
                                   properties:
                                     pattern:
-                                      description: RE2. A text that it does not match is an error.
+                                      description: The pattern is in RE2. A text that it does not match is an error.
                                       type: string
                                     replacement:
-                                      description: Replaces each match; ${1} is the first group.
+                                      description: This replaces each match; ${1} is the first group.
                                       type: string
                             selector:
-                              description: Selects by labels. Its values are Go templates.
+                              description: This selects by labels. Its values are Go templates.
                               type: object
                               properties:
                                 matchLabels:
@@ -327,13 +338,19 @@ spec:
                                 matchExpressions:
                                   type: array
                                   items:
-                                    required: *id001
+                                    required:
+                                    - key
+                                    - operator
                                     type: object
                                     properties:
                                       key:
                                         type: string
                                       operator:
-                                        enum: *id002
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
                                         type: string
                                       values:
                                         type: array
@@ -345,18 +362,20 @@ spec:
                               type: object
                               properties:
                                 regex:
-                                  required: *id003
+                                  required:
+                                  - pattern
+                                  - replacement
                                   type: object
                                   properties:
                                     pattern:
-                                      description: RE2. A text that it does not match is an error.
+                                      description: The pattern is in RE2. A text that it does not match is an error.
                                       type: string
                                     replacement:
-                                      description: Replaces each match; ${1} is the first group.
+                                      description: This replaces each match; ${1} is the first group.
                                       type: string
                                 template:
                                   type: string
-                                  description: A Go template in which .Value is the found name.
+                                  description: This is a Go template in which .Value is the found name.
                         ifMissing:
                           description: Wait, the default, keeps what was made from them. Skip prunes it.
                           enum:
@@ -365,7 +384,7 @@ spec:
                           type: string
                     object:
                       type: object
-                      description: The manifest to apply. Its strings are Go templates.
+                      description: This manifest is applied. Its strings are Go templates.
                       x-kubernetes-preserve-unknown-fields: true
           status:
             type: object
@@ -373,7 +392,8 @@ spec:
               observedGeneration:
                 type: integer
               conditions:
-                description: Valid and Ready, and Stalled while it is invalid or an instance has failed.
+                description: The conditions are Valid and Ready, and Stalled while the template is invalid or an
+                  instance has failed.
                 type: array
                 items:
                   required:
@@ -406,7 +426,7 @@ spec:
               ready:
                 type: integer
               waiting:
-                description: The instances that are neither ready nor failed.
+                description: This many instances are neither ready nor failed.
                 type: integer
               failed:
                 type: integer
@@ -489,7 +509,7 @@ spec:
                       owner.
                     type: string
               serviceAccountName:
-                description: Who removes the objects if the template is no longer there to say.
+                description: This account removes the objects if the template is no longer there to say.
                 type: string
           status:
             required:
@@ -508,10 +528,10 @@ spec:
               message:
                 type: string
               templateGeneration:
-                description: The generation of the template that this status is about.
+                description: The status is about this generation of the template.
                 type: integer
               conditions:
-                description: Ready, and Stalled while it has failed.
+                description: The conditions are Ready, and Stalled while the instance has failed.
                 type: array
                 items:
                   required:
@@ -557,13 +577,13 @@ spec:
                       - Failed
                       type: string
                     message:
-                      description: What it waits for, or why it failed or was skipped.
+                      description: This says what the entry waits for, or why it failed or was skipped.
                       type: string
                     warning:
-                      description: What the API server warned of when the entry last wrote.
+                      description: The API server warned of this when the entry last wrote.
                       type: string
               inventory:
-                description: Every object that the instance may have made. Nothing else is ever deleted.
+                description: This lists every object that the instance may have made. Nothing else is ever deleted.
                 type: array
                 items:
                   required:
@@ -590,8 +610,8 @@ spec:
                     retain:
                       type: boolean
                     applied:
-                      description: An opaque digest of the last apply. Absent until the object is known to have
-                        been made.
+                      description: This is an opaque digest of the last apply. It is absent until the object is
+                        known to have been made.
                       type: string
                     patch:
                       description: The object is somebody else's, and only the patched fields are taken back.
@@ -602,10 +622,10 @@ spec:
                       - Waiting
                       - Failed
                       type: string
-                      description: How an object that may go for good was last seen. If this is absent, one that
-                        has gone counts as Ready.
+                      description: An object that may go for good was last seen in this state. Without one, it counts
+                        as Ready once it has gone.
                     finished:
-                      description: An opaque digest of a Job that has run, so that it does not run again when its
+                      description: This opaque digest of a Job that has run keeps it from running again when its
                         TTL has removed it.
                       type: string
                     uid:

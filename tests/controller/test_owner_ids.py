@@ -57,26 +57,6 @@ def test_an_earlier_token_is_never_handed_out_and_stops_before_the_new_owner_get
     assert token_of(kube, name) in str(handed_out)
 
 
-def test_a_retained_object_of_an_earlier_owner_is_a_conflict_until_it_is_taken_over(case):
-    case.apply(entry("kept", deletionPolicy="Retain", ifExists="Adopt"), entry("next", dependsOn=["kept"]))
-    case.reaches("Ready")
-    before = case.get("kept")
-    case.controller.reaches("tenant-access", case.tenant, "Ready")
-    case.kube.delete("Tenant", case.tenant)
-    case.kube.apply(manifest("Tenant", case.tenant, {}))
-    status = case.reaches("Failed", "was made for an earlier Tenant of this id")
-    assert f"annotate this Tenant with {names.TAKE_OVER}=true" in status["message"]
-    assert (case.get("kept"), case.get("next")) == (before, None)
-    assert case.controller.metric(f'instances{{state="failed",template="{case.name}"}}') == 1
-
-    case.annotate(TAKE_OVER)
-    case.reaches("Ready")
-    case.annotate({names.TAKE_OVER: None})
-    case.controller.catch_up()
-    case.reaches("Ready")
-    assert case.get("kept")["metadata"]["uid"] == before["metadata"]["uid"]
-
-
 def test_an_owner_that_is_restored_with_the_annotation_keeps_its_token(case):
     controller, kube = case.controller, case.kube
     controller.reaches("tenant-access", case.tenant, "Ready")

@@ -238,6 +238,25 @@ def test_a_namespace_waits_for_another_owners_data(case):
     assert list(precious(case)) == ["space"]
 
 
+def test_a_retained_object_of_an_earlier_owner_is_a_conflict_until_it_is_taken_over(case):
+    case.apply(entry("kept", deletionPolicy="Retain", ifExists="Adopt"), entry("next", dependsOn=["kept"]))
+    case.reaches("Ready")
+    before = case.get("kept")
+    case.kube.delete("Tenant", case.tenant)
+    case.kube.apply(manifest("Tenant", case.tenant, {}))
+    status = case.reaches("Failed", "was made for an earlier Tenant of this id")
+    assert f"annotate this Tenant with {names.TAKE_OVER}=true" in status["message"]
+    assert (case.get("kept"), case.get("next")) == (before, None)
+    assert case.controller.metric(f'instances{{state="failed",template="{case.name}"}}') == 1
+
+    case.annotate({names.TAKE_OVER: "true"})
+    case.reaches("Ready")
+    case.annotate({names.TAKE_OVER: None})
+    case.controller.catch_up()
+    case.reaches("Ready")
+    assert case.get("kept")["metadata"]["uid"] == before["metadata"]["uid"]
+
+
 def test_an_adopted_object_is_retained_unless_its_entry_says_delete(case):
     for name in ("found", "doomed"):
         case.put(name)

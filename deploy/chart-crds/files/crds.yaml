@@ -354,7 +354,7 @@
                   - name
                   type: object
                 serviceAccountName:
-                  description: Who removes the objects if the template is no longer there to say.
+                  description: This account removes the objects if the template is no longer there to say.
                   type: string
                 template:
                   type: string
@@ -366,7 +366,7 @@
             status:
               properties:
                 conditions:
-                  description: Ready, and Stalled while it has failed.
+                  description: The conditions are Ready, and Stalled while the instance has failed.
                   items:
                     properties:
                       lastTransitionTime:
@@ -398,7 +398,7 @@
                   items:
                     properties:
                       message:
-                        description: What it waits for, or why it failed or was skipped.
+                        description: This says what the entry waits for, or why it failed or was skipped.
                         type: string
                       name:
                         type: string
@@ -410,7 +410,7 @@
                         - Failed
                         type: string
                       warning:
-                        description: What the API server warned of when the entry last wrote.
+                        description: The API server warned of this when the entry last wrote.
                         type: string
                     required:
                     - name
@@ -418,20 +418,20 @@
                     type: object
                   type: array
                 inventory:
-                  description: Every object that the instance may have made. Nothing else is ever deleted.
+                  description: This lists every object that the instance may have made. Nothing else is ever deleted.
                   items:
                     properties:
                       apiVersion:
                         type: string
                       applied:
-                        description: An opaque digest of the last apply. Absent until the object is known to have
-                          been made.
+                        description: This is an opaque digest of the last apply. It is absent until the object is
+                          known to have been made.
                         type: string
                       entry:
                         type: string
                       finished:
-                        description: An opaque digest of a Job that has run, so that it does not run again when
-                          its TTL has removed it.
+                        description: This opaque digest of a Job that has run keeps it from running again when its
+                          TTL has removed it.
                         type: string
                       holdsRetained:
                         description: A retained object was left in this Namespace or under this CRD, which therefore
@@ -447,8 +447,8 @@
                       namespace:
                         type: string
                       outcome:
-                        description: How an object that may go for good was last seen. If this is absent, one that
-                          has gone counts as Ready.
+                        description: An object that may go for good was last seen in this state. Without one, it
+                          counts as Ready once it has gone.
                         enum:
                         - Ready
                         - Waiting
@@ -498,7 +498,7 @@
                     type: string
                   type: array
                 templateGeneration:
-                  description: The generation of the template that this status is about.
+                  description: The status is about this generation of the template.
                   type: integer
               required:
               - state
@@ -578,7 +578,7 @@
                       - Fleet
                       type: string
                     names:
-                      description: Only the owners with these names.
+                      description: Only the owners with these names are selected.
                       items:
                         type: string
                       type: array
@@ -645,12 +645,12 @@
                         - Retain
                         type: string
                       dependsOn:
-                        description: The entries that must be Ready or Skipped first, and that .Resources holds.
+                        description: These entries must be Ready or Skipped first, and .Resources holds them.
                         items:
                           type: string
                         type: array
                       forEach:
-                        description: A Go template that ends in `typed` and gives a list. Each item, .Each, gives
+                        description: This Go template ends in `typed` and gives a list. Each item, .Each, gives
                           one object.
                         type: string
                       ifExists:
@@ -668,16 +668,16 @@
                         - Recreate
                         type: string
                       name:
-                        description: What dependsOn and .Resources call this entry.
+                        description: dependsOn and .Resources know the entry by this name.
                         maxLength: 63
                         pattern: ^[A-Za-z][-A-Za-z0-9_]*$
                         type: string
                       object:
-                        description: The manifest to apply. Its strings are Go templates.
+                        description: This manifest is applied. Its strings are Go templates.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       readyWhen:
-                        description: A Go template that gives true once the object, .Self, is ready.
+                        description: This Go template gives true once the object, .Self, is ready.
                         type: string
                       related:
                         description: Related objects are looked up. Alone, they are waited for; with `object`, each
@@ -701,17 +701,18 @@
                                 description: A reference takes the text from the owner.
                                 properties:
                                   path:
-                                    description: A dotted path into the owner's manifest, with \. for a dot in a
-                                      key.
+                                    description: This is a dotted path into the owner's manifest, with \. for a
+                                      dot in a key.
                                     minLength: 1
                                     type: string
                                   regex:
                                     properties:
                                       pattern:
-                                        description: RE2. A text that it does not match is an error.
+                                        description: The pattern is in RE2. A text that it does not match is an
+                                          error.
                                         type: string
                                       replacement:
-                                        description: Replaces each match; ${1} is the first group.
+                                        description: This replaces each match; ${1} is the first group.
                                         type: string
                                     required:
                                     - pattern
@@ -727,21 +728,22 @@
                                   regex:
                                     properties:
                                       pattern:
-                                        description: RE2. A text that it does not match is an error.
+                                        description: The pattern is in RE2. A text that it does not match is an
+                                          error.
                                         type: string
                                       replacement:
-                                        description: Replaces each match; ${1} is the first group.
+                                        description: This replaces each match; ${1} is the first group.
                                         type: string
                                     required:
                                     - pattern
                                     - replacement
                                     type: object
                                   template:
-                                    description: A Go template in which .Value is the found name.
+                                    description: This is a Go template in which .Value is the found name.
                                     type: string
                                 type: object
                               selector:
-                                description: Selects by labels. Its values are Go templates.
+                                description: This selects by labels. Its values are Go templates.
                                 properties:
                                   matchExpressions:
                                     items:
@@ -770,7 +772,7 @@
                                     type: object
                                 type: object
                               template:
-                                description: A Go template.
+                                description: This Go template gives the text.
                                 type: string
                             type: object
                           namespace:
@@ -781,17 +783,18 @@
                                 description: A reference takes the text from the owner.
                                 properties:
                                   path:
-                                    description: A dotted path into the owner's manifest, with \. for a dot in a
-                                      key.
+                                    description: This is a dotted path into the owner's manifest, with \. for a
+                                      dot in a key.
                                     minLength: 1
                                     type: string
                                   regex:
                                     properties:
                                       pattern:
-                                        description: RE2. A text that it does not match is an error.
+                                        description: The pattern is in RE2. A text that it does not match is an
+                                          error.
                                         type: string
                                       replacement:
-                                        description: Replaces each match; ${1} is the first group.
+                                        description: This replaces each match; ${1} is the first group.
                                         type: string
                                     required:
                                     - pattern
@@ -807,21 +810,22 @@
                                   regex:
                                     properties:
                                       pattern:
-                                        description: RE2. A text that it does not match is an error.
+                                        description: The pattern is in RE2. A text that it does not match is an
+                                          error.
                                         type: string
                                       replacement:
-                                        description: Replaces each match; ${1} is the first group.
+                                        description: This replaces each match; ${1} is the first group.
                                         type: string
                                     required:
                                     - pattern
                                     - replacement
                                     type: object
                                   template:
-                                    description: A Go template in which .Value is the found name.
+                                    description: This is a Go template in which .Value is the found name.
                                     type: string
                                 type: object
                               selector:
-                                description: Selects by labels. Its values are Go templates.
+                                description: This selects by labels. Its values are Go templates.
                                 properties:
                                   matchExpressions:
                                     items:
@@ -850,7 +854,7 @@
                                     type: object
                                 type: object
                               template:
-                                description: A Go template.
+                                description: This Go template gives the text.
                                 type: string
                             type: object
                         required:
@@ -859,7 +863,11 @@
                         - name
                         type: object
                       when:
+<<<<<<< Updated upstream
                         description: A Go template that gives true or false. False skips the entry and prunes its
+=======
+                        description: This Go template gives true or false. False skips the entry and prunes its
+>>>>>>> Stashed changes
                           objects.
                         type: string
                     required:
@@ -868,12 +876,12 @@
                   maxItems: 200
                   type: array
                 serviceAccountName:
-                  description: The account in this namespace that every lookup and write impersonates.
+                  description: Every lookup and write impersonates this account in the template's namespace.
                   maxLength: 253
                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                   type: string
                 sortOrder:
-                  description: Groups of kinds, applied in this order. By default CRDs and Namespaces are first
+                  description: These groups of kinds are applied in order. By default CRDs and Namespaces are first
                     and webhooks last.
                   items:
                     properties:
@@ -887,8 +895,8 @@
                     type: object
                   type: array
                 suspend:
-                  description: Stops all writes to the objects. A template that is deleted meanwhile leaves them
-                    behind.
+                  description: This stops all writes to the objects. A template that is deleted meanwhile leaves
+                    them behind.
                   type: boolean
               required:
               - owners
@@ -898,7 +906,8 @@
             status:
               properties:
                 conditions:
-                  description: Valid and Ready, and Stalled while it is invalid or an instance has failed.
+                  description: The conditions are Valid and Ready, and Stalled while the template is invalid or
+                    an instance has failed.
                   items:
                     properties:
                       lastTransitionTime:
@@ -938,7 +947,7 @@
                 ready:
                   type: integer
                 waiting:
-                  description: The instances that are neither ready nor failed.
+                  description: This many instances are neither ready nor failed.
                   type: integer
               type: object
           required:
