@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import etcd
 from benchmarks.workloads import WORKLOADS
-from tests.support import processes
+from tests.support import processes, released
 from tests.support.plane import ControlPlane
 
 # Each is a module with `measure(plane, folder, options)`.
@@ -41,11 +41,11 @@ def parse():
     for flag, meaning in {
         "--etcd": "an etcd of version 3.6 or later; default: that of the tests",
         "--go-api": "the Go API's binary",
-        "--baseline": "another version's `lieutenant-shim` program, which `api` then compares ours with",
         "--operator": "the Lieutenant Operator's binary, for `ready`",
         "--syn-crds": "the folder of Project Syn's own CRDs, for `ready`",
     }.items():
         add(flag, type=existing, metavar="PATH", help=meaning)
+    add("--baseline", type=program, help="a commit, or a `lieutenant-shim` program, which `api` compares ours with")
     for flag, default, meaning in (
         ("--rounds", 3, "how often each measurement is repeated"),
         ("--clusters", 1000, "the fleet's size; `changes` also takes a tenth of it, `scale` and `restore` tenfold"),
@@ -79,6 +79,12 @@ def existing(text):
     if not Path(text).exists():
         raise argparse.ArgumentTypeError(f"{text} does not exist")
     return Path(text).absolute()
+
+
+def program(text):
+    if not Path(text).exists() and re.fullmatch(r"[0-9a-f]{7,40}", text):
+        return released.Release(text).program
+    return existing(text)
 
 
 def describe(plane, options):

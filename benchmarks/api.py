@@ -37,7 +37,7 @@ def measure(plane, folder, options):
                 tables.row(workload.title, *(tables.milliseconds(times[name][who]) for who in contenders))
             if name == "report" and name in chosen:
                 writes = {who: _writes(plane, contenders[who], options) for who in ("shim", "go") if who in contenders}
-        tables.row("Peak resident MiB", *(who.process.peak_mib() if who.process else "" for who in contenders.values()))
+        tables.row("Peak MiB", *(who.process.peak_mib() if who.process else "" for who in contenders.values()))
 
         tables.head("Our speed as a multiple of", "The Go API's", "The same, under the stock role", "The API server's")
         for name, of in times.items():
@@ -45,9 +45,7 @@ def measure(plane, folder, options):
             tables.row(WORKLOADS[name].title, *(tables.ratios(of[theirs], of[ours]) for theirs, ours in pairs))
 
         if options.baseline:
-            tables.head("Our speed as a multiple of", "The baseline's")
-            for name, of in times.items():
-                tables.row(WORKLOADS[name].title, tables.ratios(of["baseline"], of["shim"]))
+            _compare_with_baseline(times, cpu)
 
         shown = [who for who in ("go", "shim") if who in contenders]
         columns = [(who, part) for who in shown for part in ("process", "Kubernetes")] + [("direct", "Kubernetes")]
@@ -60,6 +58,17 @@ def measure(plane, folder, options):
             print(f"{NAMES[who]}: {count:,} writes for {options.requests:,} unchanged reports.")
         if "fill" in chosen:
             _fill(plane, direct, options)
+
+
+def _compare_with_baseline(times, cpu):
+    """Print ours as a multiple of the baseline's. CPU time is summed over the rounds, since it comes in ticks."""
+    tables.head("Ours as a multiple of the baseline's", "Speed", "CPU of the service", "CPU in all, with Kubernetes")
+    for name, of in times.items():
+        cells = [tables.ratios(of["baseline"], of["shim"])]
+        for parts in (["process"], ["process", "Kubernetes"]):
+            ours, theirs = (sum(sum(cpu[name][who, part]) for part in parts) for who in ("shim", "baseline"))
+            cells.append(ours / theirs if theirs else "")
+        tables.row(WORKLOADS[name].title, *cells)
 
 
 def _start(plane, folder, options, stack, accounts):

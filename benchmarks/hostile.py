@@ -48,7 +48,7 @@ def measure(plane, folder, options):
                 f"{sum(not ok for _, ok in results + calm[title])} of {len(results + calm[title])}",
             )
         peaks = api.process.peak_mib(), controller.process.peak_mib()
-        print("\nPeak resident memory: the API {:.0f} MiB, the controller {:.0f} MiB.".format(*peaks))
+        print("\nPeak memory: the API {:.0f} MiB, the controller {:.0f} MiB.".format(*peaks))
         tables.head("Hostile client", "Its answers")
         for title, statuses in answers.items():
             tables.row(title, ", ".join(f"{count:,} times {status}" for status, count in statuses.most_common()))

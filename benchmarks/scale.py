@@ -38,7 +38,7 @@ def _api(kube, folder, options):
         milliseconds(ours, "lists")
         for name in ("list", "list-tenant", "get"):
             found[f"{workloads.WORKLOADS[name].title}, ms"] = milliseconds(ours, name)
-        return found | {"The API's peak resident MiB": api.process.peak_mib()}
+        return found | {"The API's peak MiB": api.process.peak_mib()}
 
 
 def _controller(kube, folder):
@@ -46,7 +46,7 @@ def _controller(kube, folder):
     with Controller(folder, kube) as controller:
         eventually(lambda: controller.metric("leader") and not controller.metric("backlog"), provisioning.PATIENCE)
         controller.catch_up()
-        return {"The controller's peak resident MiB": controller.process.peak_mib()}
+        return {"The controller's peak MiB": controller.process.peak_mib()}
 
 
 def _commands(kube):

@@ -41,7 +41,7 @@ def measure(plane, folder, options):
                 *(tables.ratios(times[name], times["plain"]) for name in ("webhook", "filled")),
                 (_reads(plane) - before) / ((options.rounds + 1) * options.requests),
             )
-        print(f"\nThe webhook's peak resident memory: {running.process.peak_mib():.0f} MiB.")
+        print(f"\nThe webhook's peak memory: {running.process.peak_mib():.0f} MiB.")
 
 
 def _renamed(body):
