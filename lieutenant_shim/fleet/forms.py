@@ -9,7 +9,9 @@ from lieutenant_shim.fleet.caller import Caller
 from lieutenant_shim.fleet.libraries import read_library
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
-from lieutenant_shim.templating import groups, inputs, provenance
+from lieutenant_shim.templating import groups, inputs
+from lieutenant_shim.templating.complete import effective_tenant
+from lieutenant_shim.templating.context import Context
 from lieutenant_shim.templating.inputs import Input
 from lieutenant_shim.templating.layers import CLUSTER_TEMPLATE
 from lieutenant_shim.templating.library import Library, named_by
@@ -75,11 +77,8 @@ def _specs(kind: Kind, templates: Sequence[str], tenant: Manifest, library: Libr
     named = library.chain(templates)
     if kind == names.TENANT:
         return [paths.get(layer, "spec") for layer in (*named, *library.defaults())]
-    record = provenance.read(tenant)
-    # What has not reached the tenant yet does so before its cluster is filled.
-    to_come = [] if record.state == "complete" else library.chain(named_by(tenant))
-    to_come += [] if record.default else library.defaults()
-    return [paths.get(layer, *CLUSTER_TEMPLATE) for layer in (*named, tenant, *to_come)]
+    last = [effective_tenant(tenant, Context(library)).manifest] if tenant else library.defaults()
+    return [paths.get(layer, *CLUSTER_TEMPLATE) for layer in (*named, *last)]
 
 
 def _can_be_sent(rule: Input) -> bool:

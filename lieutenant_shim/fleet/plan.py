@@ -9,7 +9,7 @@ from functools import cache
 from typing import Literal
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import inspect, selection
+from lieutenant_shim.fleet import inspect, moves, selection
 from lieutenant_shim.fleet.selection import Matcher, Selection, Traits
 from lieutenant_shim.model import Manifest, limits, names, paths, times
 from lieutenant_shim.model.names import Kind
@@ -132,7 +132,12 @@ class RolloutPlan:
         if selected:
             draft = stored if moved == named else _naming(stored, moved)
             edit = Edit(draft, stored, adopt=self._request.adopt, reset=self._resets[kind])
-        done = complete(edit, Context(self._library, tenant, self._site, self._now), roads.ROLLOUT)
+        context = Context(self._library, tenant, self._site, self._now)
+        done = complete(edit, context, roads.ROLLOUT)
+        if not traits.is_cluster and moved != named and not done.errors:
+            clusters = self._store.scan(names.CLUSTER, tenant=traits.id)
+            if faults := moves.problems(stored, done.manifest, clusters, context, self._moved_along):
+                done = Completion(stored, "refused", faults)
         too_costly = limits.too_costly_to_write(stored)
         if (done.applied or done.occasion) and too_costly:
             done = Completion(stored, "refused", limits.problems(stored))
@@ -152,6 +157,11 @@ class RolloutPlan:
                 bool(step.pending or done.occasion or has_record) and done.manifest != stored and not too_costly
             )
         return step, done
+
+    def _moved_along(self, cluster: Manifest) -> Manifest:
+        traits = Traits.of(cluster)
+        moved = self._moved(list(traits.templates))
+        return _naming(cluster, moved) if moved != list(traits.templates) and self._matcher.selects(traits) else cluster
 
     def _moved(self, templates: list[str]) -> list[str]:
         old, new = self._request.selection.templates, self._request.move_to

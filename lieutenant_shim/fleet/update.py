@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import bodies, commit, create, ids, tokens, versions, views
+from lieutenant_shim.fleet import bodies, commit, create, ids, moves, tokens, versions, views, waiting
 from lieutenant_shim.fleet.caller import UNREADABLE, Caller, accepted
+from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.fleet.outcome import Outcome
 from lieutenant_shim.fleet.views import View
 from lieutenant_shim.model import Manifest, names, paths
@@ -124,9 +125,9 @@ def _edit(
     if change.keys() <= {"status"}:
         return commit.update(caller, stored, draft, merge=merge)
     commit.check_limits(draft, stored)  # Before any template has to read it.
-    if moves := _moves(stored, draft):
+    if is_move := _moves(stored, draft):
         caller.store.authorize("create", kind)
-    is_report = not moves and kind == names.CLUSTER and caller.is_account_of(name)
+    is_report = not is_move and kind == names.CLUSTER and caller.is_account_of(name)
     with caller.authorize_on_error("patch", kind, name):
         edit = Edit(draft, stored, removed, whole=whole)
         done = _take_report(caller, draft, stored) if is_report else _complete(caller, edit)
@@ -163,6 +164,10 @@ def _complete(caller: Caller, edit: Edit) -> Completion:
     done = complete(edit, context, roads.API)
     if context.library is None and edit.needs_templates:
         done.problems.append(_without_templates(UNREADABLE))
+    if edit.previous and edit.kind == names.TENANT.kind and edit.renames_templates and not done.errors:
+        clusters = waiting.clusters_of(caller, names.name_of(edit.previous))
+        context = replace(context, library=caller.library(used_by(edit.previous, done.manifest, *clusters)))
+        done.problems += moves.problems(edit.previous, done.manifest, clusters, context)
     return done
 
 

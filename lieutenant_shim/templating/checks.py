@@ -6,7 +6,7 @@ from datetime import timedelta
 from lieutenant_shim import errors
 from lieutenant_shim.model import Manifest, names, paths, times
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating import groups, inputs, library, omit, repositories
+from lieutenant_shim.templating import groups, inputs, library, omit, provenance, repositories
 from lieutenant_shim.templating.completion import Change
 from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.layers import CLUSTER_TEMPLATE, Layers
@@ -54,10 +54,7 @@ def of_object(manifest: Manifest, draft: Draft, layers: Layers, filling: Filling
     """Yield what is wrong with an object that has these layers."""
     known, is_whole = layers.context.library or Library(), not filling.obstacles and not filling.deferred
     yield from layers.malformed
-    for path, problem in inputs.broken(manifest, layers.rules).items():
-        may_yet_come = draft.occasion and not is_whole and not paths.get(manifest, *path)
-        if path not in filling.unfilled:  # Otherwise the string that should give it is at fault.
-            yield as_warning(problem) if may_yet_come else problem
+    yield from _of_inputs(manifest, draft, layers, filling, is_whole)
     yield from groups.refusals(known, named_by(manifest), layers.kind)
     if draft.occasion:
         yield from _choice(manifest, layers.kind, known, filling)
@@ -71,6 +68,35 @@ def of_object(manifest: Manifest, draft: Draft, layers: Layers, filling: Filling
         lifetime(manifest)
     except errors.Invalid as error:
         yield from error.problems
+
+
+def _of_inputs(manifest: Manifest, draft: Draft, layers: Layers, filling: Filling, is_whole: bool) -> Iterator[Problem]:
+    """Yield each broken rule, and a warning for each of the object's own names that nearly spells an input."""
+    own = set(inputs.entries(draft.manifest)).difference(draft.record.filled()) if layers.rules else set()
+    slips = {rule.path: path for path, rule in inputs.misspelt(own, layers.rules) if path not in filling.offers}
+    for path, problem in inputs.broken(manifest, layers.rules).items():
+        if path in filling.unfilled:  # The string that should give it is at fault.
+            continue
+        hint = _outdated_input(manifest, path, layers, filling)
+        if draft.occasion and path in slips:
+            hint = f"; {inputs.key_of(slips.pop(path))} is no input, did you mean {inputs.key_of(path)}?"
+        may_yet_come = draft.occasion and not is_whole and not paths.get(manifest, *path)
+        yield problem._replace(reason=problem.reason + hint, severity="warning" if may_yet_come else "error")
+    for meant, path in slips.items():
+        spelling = meant[-1] if meant[:-1] == path[:-1] else inputs.key_of(meant)
+        yield Problem.warning("misspelt-input", f"is no input of the templates; did you mean {spelling}?", path)
+
+
+def _outdated_input(manifest: Manifest, path: paths.Path, layers: Layers, filling: Filling) -> str:
+    """Return a hint if a cluster breaks today's rule with what its tenant copied from yesterday's template."""
+    tenant, known, at = layers.tenant, layers.context.library or Library(), (*CLUSTER_TEMPLATE, *path[1:])
+    is_from_tenant = path in filling.sources and filling.sources[path].layer == provenance.TENANT
+    if not tenant or path[0] != "spec" or (paths.get(manifest, *path) and not is_from_tenant):
+        return ""
+    given = (paths.get(template, *at) for template in known.family([*named_by(tenant), names.DEFAULT_TEMPLATE]))
+    copy, offered = paths.get(tenant, *at), set(filter(None, given))
+    is_outdated = (at in provenance.read(tenant).sources and copy not in offered) if copy else bool(offered)
+    return _renew(tenant) if is_outdated else ""
 
 
 def of_changes(draft: Draft, result: Draft, changes: Collection[Change]) -> Iterator[Problem]:
@@ -185,5 +211,9 @@ def _fix_hint(manifest: Manifest, layers: Layers, problem: Problem) -> str:
     path = tuple(key for key in problem.path if isinstance(key, str))
     if paths.get(known[problem.template], *path) == paths.get(tenant, *path):
         return ""
+    return _renew(tenant)
+
+
+def _renew(tenant: Manifest) -> str:
     command = f"lieutenant-shim rollout --tenant {names.name_of(tenant)} --apply"
     return f"; the tenant's copy of the template is outdated, and `{command}` renews it"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from lieutenant_shim import errors, lint
-from lieutenant_shim.fleet import commit
+from lieutenant_shim.fleet import commit, moves
 from lieutenant_shim.fleet.libraries import Libraries, used_by
 from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.kube.client import url
@@ -81,7 +81,14 @@ class Admission:
         if old and request.user.username == f"system:serviceaccount:{self._namespace}:{names.name_of(new)}":
             context = self._context(new) if reports.needs_templates(new, old) else Context(None)
             return reports.take_report(new, old, context, roads.WEBHOOK)
-        return complete(edit, self._context(new) if edit.needs_templates else Context(None), roads.WEBHOOK)
+        done = complete(edit, self._context(new) if edit.needs_templates else Context(None), roads.WEBHOOK)
+        # A rollout writes a new record. It has checked the clusters itself, and knows which of them move along.
+        is_move = edit.renames_templates and _record(new) in (None, _record(old))
+        if old and edit.kind == names.TENANT.kind and is_move and not done.errors:
+            clusters = list(self._backend.as_service().scan(names.CLUSTER, tenant=names.name_of(old)))
+            context = Context(self._libraries.with_all_of(used_by(old, new, *clusters)), site=self._site)
+            done.problems += moves.problems(old, done.manifest, clusters, context)
+        return done
 
     def _context(self, manifest: Manifest) -> Context:
         tenant = self._tenant_of(manifest)

@@ -86,4 +86,4 @@ spec:
   refused:
     - {kind: Cluster, name: c-no-cloud, reason: facts.cloud}
     - {kind: Cluster, name: c-no-region, reason: facts.region}
-    - {kind: Cluster, name: c-two-clouds, reason: facts.cloud}
+    - {kind: Cluster, name: c-two-clouds, reason: group cloud}
