@@ -5,6 +5,7 @@ called, reads nothing and changes nothing.
 """
 
 import itertools
+import json
 from collections import defaultdict
 
 from benchmarks import fleet, load, tables
@@ -46,7 +47,9 @@ def measure(plane, folder, options):
 
 def _renamed(body):
     kept = {key: value for key, value in body["metadata"].items() if key in ("labels", "annotations")}
-    return body | {"metadata": kept | {"name": f"{body['metadata']['name']}-{next(_serial)}"}}
+    name = body["metadata"]["name"]
+    text = json.dumps(body | {"metadata": kept | {"name": name}})
+    return json.loads(text.replace(name, f"{name}-{next(_serial)}"))  # In its record and its repository too.
 
 
 def _reads(plane):

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import secrets
 from collections.abc import Callable
 from functools import partial
@@ -93,7 +94,7 @@ def redeem(who, count):
 
 def new_object(kind, templates=True):
     """Without an id, as the Go API's clients send it."""
-    body = {"displayName": "New", "gitRepo": fleet.repository("new")}
+    body = {"displayName": "New", "gitRepo": fleet.repository(f"new-{next(_serial)}")}
     if kind == "tenants":
         return body | ({"template": "customer"} if templates else {})
     return body | {"tenant": fleet.tenant_id(0)} | ({"template": "eks"} if templates else {})
@@ -102,12 +103,16 @@ def new_object(kind, templates=True):
 def create(kind, who, count):
     """The Go API has no templates, and the stock role cannot read them."""
     if not who.direct:
-        return [who.request("POST", f"/{kind}", new_object(kind, who.name not in ("go", "stock")))] * count
+        return [
+            who.request("POST", f"/{kind}", new_object(kind, who.name not in ("go", "stock"))) for _ in range(count)
+        ]
     filled, creates = who.filled[kind], []
     kept = {key: filled["metadata"].get(key) for key in ("labels", "annotations")}
     for _ in range(count):
         name = f"{kind[0]}-new-{next(_serial)}"
-        steps = [who.request("POST", f"/{kind}", filled | {"metadata": kept | {"name": name}, "status": None})]
+        spec = json.loads(re.sub(r"\bnew-\d+", name, json.dumps(filled["spec"])))  # A repository has one owner.
+        body = filled | {"metadata": kept | {"name": name}, "spec": spec, "status": None}
+        steps = [who.request("POST", f"/{kind}", body)]
         if filled.get("status"):  # The bootstrap token, which no create can store.
             steps.append(who.request("PATCH", f"/{kind}/{name}/status", {"status": filled["status"]}))
         creates.append(steps)

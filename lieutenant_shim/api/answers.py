@@ -18,14 +18,13 @@ def send_one(resp: falcon.Response, entry: Entry, urls: InstallURLs) -> None:
 
 def send_list(resp: falcon.Response, entries: list[Entry], urls: InstallURLs) -> None:
     def pieces() -> Iterator[bytes]:
-        piece = bytearray(b"[")
+        parts, size = [b"["], 0
         for number, entry in enumerate(entries):
-            piece += b"," if number else b""
-            piece += _shown(entry, urls)
-            if len(piece) > _BYTES_PER_WRITE:
-                yield bytes(piece)
-                piece.clear()
-        yield bytes(piece + b"]")
+            parts += (b"," if number else b"", _shown(entry, urls))
+            if (size := size + entry.size) > _BYTES_PER_WRITE:
+                piece, parts, size = b"".join(parts), [], 0
+                yield piece
+        yield b"".join([*parts, b"]"])
 
     resp.stream = pieces()
 
