@@ -42,7 +42,8 @@ def add_status(store: Store, kind: Kind, created: Manifest, status: Manifest, wa
         wanted = dict(status)
         if paths.get(current, "status", "bootstrapToken") and paths.get(status, "bootstrapToken", "tokenValid"):
             del wanted["bootstrapToken"]  # A controller was quicker, and its token may be out already.
-        return store.patch(kind, name, if_unchanged(current, {"status": wanted}), status=True) if wanted else current
+        # Even with nothing to write, so that only a caller with the right to the status gets that token back.
+        return store.patch(kind, name, if_unchanged(current, {"status": wanted}), status=True)
 
     try:
         with suppress(errors.Conflict, errors.Unavailable):
