@@ -51,6 +51,8 @@ def _kind(now: Rendering, earlier: Filling, path: paths.Path) -> ChangeKind:
         return "held"
     if path == _PROTECTED and names.is_protected(draft.manifest):
         return "held"
+    if path in draft.edit.reset:
+        return "refill"
     if earlier.offered(path) != filling.offered(path) and (was_filled or not earlier.offered(path)):
         return "derive"
     if was_filled:

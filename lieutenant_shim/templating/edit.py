@@ -56,9 +56,9 @@ class Edit:
     @property
     def needs_templates(self) -> bool:
         """Return whether the templates could make a difference. If not, a road need not read them."""
-        if self.previous is None or any(
-            paths.get(self.manifest, *at) != paths.get(self.previous, *at) for at in CONTENT
-        ):
+        if self.previous is None or self.reset:
+            return True
+        if any(paths.get(self.manifest, *at) != paths.get(self.previous, *at) for at in CONTENT):
             return True
         record = provenance.read(self.previous)
         return record.state != "new" and (record.state == "waiting" or record.templates != named_by(self.manifest))
