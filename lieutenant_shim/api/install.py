@@ -3,9 +3,10 @@
 from falcon import Request, Response
 
 from lieutenant_shim import errors
-from lieutenant_shim.api import documents, parameters, request
+from lieutenant_shim.api import documents, parameters
 from lieutenant_shim.fleet import tokens
 from lieutenant_shim.fleet.service import Service
+from lieutenant_shim.server import origins
 
 
 class Install:
@@ -18,7 +19,7 @@ class Install:
             raise errors.NotSupported(tokens.NEEDS_KUBERNETES)
         if not (secret := parameters.one(req, "token")):
             raise errors.BadRequest("the parameter token is missing: use the cluster's installURL")
-        api = settings.api_host or request.base_url(req)
+        api = settings.api_host or origins.base_url(req)
         cluster, token = bootstrap.redeem(secret)
         resp.cache_control = ["no-store"]
         resp.text = documents.render(

@@ -1,6 +1,5 @@
 """This module gives a handler what it needs from a request, and its ways to answer."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,20 +14,7 @@ from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import Manifest, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.server import reading
-
-_BEARER = re.compile(r"bearer\s+([!-~]+)", re.IGNORECASE)
-
-
-def base_url(req: falcon.Request) -> str:
-    """Return the address at which the client reached us. The scheme comes from the headers that the Go API reads."""
-    forwarded = (
-        req.get_header("X-Forwarded-Proto")
-        or req.get_header("X-Forwarded-Protocol")
-        or ("https" if req.get_header("X-Forwarded-Ssl") == "on" else req.get_header("X-Url-Scheme", default=""))
-    )
-    forwarded = forwarded.partition(",")[0].strip().lower()
-    return f"{forwarded if forwarded in ('http', 'https') else req.scheme}://{req.netloc}{req.root_path}"
+from lieutenant_shim.server import origins, reading
 
 
 class ApiRequest:
@@ -36,12 +22,12 @@ class ApiRequest:
 
     def __init__(self, service: Service, req: falcon.Request, resp: falcon.Response, *known: str) -> None:
         self._service, self._req, self._resp = service, req, resp
-        if not (bearer := _BEARER.fullmatch(req.get_header("Authorization", default="").strip())):
+        if not (token := reading.bearer_token(req)):
             raise errors.Unauthenticated("send a token in the header 'Authorization: Bearer <token>'")
         parameters.check(req, *known)
-        self._token = bearer[1]
+        self._token = token
         self.caller = service.caller(self._token, dry_run=parameters.is_dry_run(req))
-        self._base = base_url(req)
+        self._base = origins.base_url(req)
         self._as_manifest = parameters.one(req, "view", "manifest")
         self.warnings: list[str] = []
         req.context.warnings = self.warnings

@@ -42,6 +42,11 @@ def by_group(store: Store, kind: Kind) -> dict[str, list[Choice]]:
     return {group: found[group] for group in sorted(found, key=lambda group: (not group, group))}
 
 
+def names_of(store: Store) -> list[str]:
+    """Return the names of all templates, in order."""
+    return sorted(read_library(store))
+
+
 def summaries(store: Store) -> list[View]:
     """Return the API's view of every template."""
     library = read_library(store)

@@ -5,6 +5,7 @@ import secrets
 from lieutenant_shim import errors
 from lieutenant_shim.model import names
 from lieutenant_shim.model.names import Kind
+from lieutenant_shim.model.problems import Problem
 
 _ADJECTIVES = """
     agile amber ample azure balmy brave breezy bright brisk calm candid civil clear clever coral cosy crisp dapper
@@ -48,4 +49,5 @@ def existing(given: str, what: str = "id") -> str:
 
 def _bad(what: str, given: str) -> errors.BadRequest:
     rule = "lower-case letters, digits and '-', ending in a letter or digit"
-    return errors.BadRequest(f"{what} {given[:80]!r} is not valid: use {rule}, and at most 63 with the prefix")
+    reason = f"{what} {given[:80]!r} is not valid: use {rule}, and at most 63 with the prefix"
+    return errors.BadRequest(reason, problems=[Problem((what,), reason, "bad-request")])

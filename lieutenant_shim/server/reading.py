@@ -1,4 +1,4 @@
-"""A request's body is read here, within bounds on its size and on the number of large ones."""
+"""A request's token and body are read here, the body within bounds on its size and on the number of large ones."""
 
 import re
 import threading
@@ -17,12 +17,19 @@ MAX_BYTES = _MIB
 MAX_VALUES = 50_000
 _USUAL_BYTES, _USUAL_VALUES = 64 * 1024, 1500  # Commodore's compileMeta, the largest that clients send, has less.
 _WAIT_SECONDS = 10
+_BEARER = re.compile(r"bearer\s+([!-~]+)", re.IGNORECASE)
 _STRING_OR_MARK = re.compile(encoding.STRING + rb"|(?P<mark>[,\[{])", re.DOTALL)
 
 # A sender sets the pace at which a large body arrives, so one token never gets all the turns.
 _TURNS_PER_TOKEN = 2
 _turns = threading.Semaphore(6)
 _turns_by_token: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+
+
+def bearer_token(req: falcon.Request) -> str:
+    """Return the token in the header `Authorization`, or ''."""
+    found = _BEARER.fullmatch(req.get_header("Authorization", default="").strip())
+    return found[1] if found else ""
 
 
 def read(
@@ -41,7 +48,9 @@ def read(
     if len(raw) <= _USUAL_BYTES and not _has_more_values(raw, _USUAL_VALUES):
         return raw
     authorize()
-    own = _turns_by_token.setdefault(req.auth or "", threading.Semaphore(_TURNS_PER_TOKEN))
+    own = _turns_by_token.setdefault(
+        req.auth or req.get_header("Cookie", default=""), threading.Semaphore(_TURNS_PER_TOKEN)
+    )
     for turns in (own, _turns):
         if not turns.acquire(timeout=_WAIT_SECONDS):
             raise errors.Unavailable("too many requests with a large body are under way")
