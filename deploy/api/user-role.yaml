@@ -17,3 +17,7 @@ rules:
   - apiGroups: [syn.tools]
     resources: [tenanttemplates]
     verbs: [list]
+  # The history, and for the command `get` the time of each last report.
+  - apiGroups: [lieutenant-shim.dev]
+    resources: [activities]
+    verbs: [get, list]

@@ -651,3 +651,84 @@ spec:
                 format: date-time
                 type: string
                 description: A credential was last deleted at this time.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: activities.lieutenant-shim.dev
+spec:
+  group: lieutenant-shim.dev
+  scope: Namespaced
+  names:
+    kind: Activity
+    plural: activities
+    singular: activity
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Changed
+      type: date
+      jsonPath: .history[0].time
+    - name: By
+      type: string
+      jsonPath: .history[0].user
+    - name: Last Seen
+      type: date
+      jsonPath: .metadata.annotations.lieutenant-shim\.dev/last-seen
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: An Activity holds the recent changes of the tenant or cluster that owns it.
+        type: object
+        properties:
+          kind:
+            type: string
+          apiVersion:
+            type: string
+          metadata:
+            type: object
+          history:
+            description: The newest entry comes first.
+            type: array
+            items:
+              required:
+              - time
+              - user
+              - via
+              - version
+              - changes
+              type: object
+              properties:
+                time:
+                  format: date-time
+                  type: string
+                user:
+                  type: string
+                via:
+                  type: string
+                version:
+                  description: The resourceVersion that the write gave the object.
+                  type: string
+                changes:
+                  type: array
+                  items:
+                    required:
+                    - field
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                      old:
+                        x-kubernetes-preserve-unknown-fields: true
+                      new:
+                        x-kubernetes-preserve-unknown-fields: true
+                      shortened:
+                        description: Only the start of a long value is kept.
+                        type: boolean
+                omitted:
+                  description: The number of further changes, for which there was no room.
+                  type: integer

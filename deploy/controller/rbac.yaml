@@ -27,6 +27,10 @@ rules:
   - apiGroups: [lieutenant-shim.dev]
     resources: [resourcetemplateinstances]
     verbs: [get, list, watch, create, update, delete]
+  # To keep each object's history.
+  - apiGroups: [lieutenant-shim.dev]
+    resources: [activities]
+    verbs: [get, create, update]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, list]

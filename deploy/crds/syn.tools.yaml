@@ -23,6 +23,9 @@ spec:
     - name: Template
       type: string
       jsonPath: .metadata.labels.lieutenant-shim\.dev/template
+    - name: Templates
+      type: string
+      jsonPath: .metadata.annotations.lieutenant-shim\.dev/templates
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
@@ -384,6 +387,9 @@ spec:
     - name: Template
       type: string
       jsonPath: .metadata.labels.lieutenant-shim\.dev/template
+    - name: Templates
+      type: string
+      jsonPath: .metadata.annotations.lieutenant-shim\.dev/templates
     - name: Token Valid
       type: boolean
       jsonPath: .status.bootstrapToken.tokenValid

@@ -16,6 +16,10 @@ rules:
   - apiGroups: [syn.tools]
     resources: [clusters]
     verbs: [watch]
+  # To keep each object's history, and the time of a cluster's last report.
+  - apiGroups: [lieutenant-shim.dev]
+    resources: [activities]
+    verbs: [get, list, watch, create, update]
   # To see whether the operator's GitRepo would make a deletion hang.
   - apiGroups: [syn.tools]
     resources: [gitrepos]

@@ -1,9 +1,11 @@
 """This module builds the API's application from its routes."""
 
 import falcon
+import prometheus_client
 import swagger_ui_bundle
 
-from lieutenant_shim.api import failures, install, middleware, objects, status, system, templates
+from lieutenant_shim.api import failures, install, knowledge, middleware, objects, status, system, templates
+from lieutenant_shim.fleet.phase_metrics import PhaseMetrics
 from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import names
 from lieutenant_shim.server import load_shedding, probes
@@ -21,10 +23,13 @@ def create(settings: Settings) -> falcon.App[falcon.Request, falcon.Response]:
     for route, resource, suffix in (
         ("/tenants", tenants, None),
         ("/tenants/{id}", tenants, "one"),
+        ("/tenants/{id}/history", knowledge.History(service, names.TENANT), None),
         ("/clusters", clusters, None),
         ("/clusters/{id}", clusters, "one"),
         ("/clusters/{id}/compileMeta", clusters, "compile_meta"),
         ("/clusters/{id}/bootstrapToken", clusters, "token"),
+        ("/clusters/{id}/history", knowledge.History(service, names.CLUSTER), None),
+        ("/fleet", knowledge.Fleet(service), None),
         ("/templates", library, None),
         ("/templates/{name}", library, "one"),
         ("/inputs", library, "inputs"),
@@ -36,6 +41,7 @@ def create(settings: Settings) -> falcon.App[falcon.Request, falcon.Response]:
         ("/inventory", about, "inventory"),
     ):
         app.add_route(route, resource, suffix=suffix)
+    prometheus_client.REGISTRY.register(PhaseMetrics(service.listing, service.backend.as_service()))
     probes.add(app, service.backend.check)
     app.add_static_route(system.ASSETS, swagger_ui_bundle.swagger_ui_path)
     return app

@@ -10,6 +10,7 @@ import prometheus_client
 from falcon import Request, Response
 
 from lieutenant_shim import logs
+from lieutenant_shim.api import parameters
 from lieutenant_shim.server.load_shedding import PROBES
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ class Observe:
             # Neither the query nor a path that matched no route: a mangled install URL has its token in either.
             path = req.path if req.uri_template else route
             line = {"method": method, "path": path, "status": status, "ms": round(seconds * 1000, 1)}
+            line |= {"dryRun": True} if parameters.every(req, "dryRun") else {}
             log.info("request", extra=line | ({"reason": req.context.reason} if "reason" in req.context else {}))
         logs.request_id.set("")
 

@@ -43,6 +43,10 @@ class Caller(Author):
         return [self.store, self.service]
 
     @property
+    def recorder(self) -> Store:
+        return self.service
+
+    @property
     def site(self) -> Site:
         settings = self.settings
         return Site(settings.namespace, settings.api_secret_ref_name, settings.instance, self.store.operator_may_follow)

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import claims, tokens
+from lieutenant_shim.fleet import audit, claims, history, tokens
 from lieutenant_shim.fleet.outcome import Cause, Outcome
 from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
@@ -32,6 +32,11 @@ class Author:
         """Return the identities that may look at other objects for a check, the author's own first."""
         return [self.store]
 
+    @property
+    def recorder(self) -> Store:
+        """Return the identity that writes the history."""
+        return self.store
+
 
 def create(author: Author, manifest: Manifest, done: Completion | None = None, *, id_is_new: bool = False) -> Outcome:
     """Store a new object with its status. With `id_is_new`, nobody else can have made an object of that name."""
@@ -47,6 +52,7 @@ def create(author: Author, manifest: Manifest, done: Completion | None = None, *
         if not found:
             raise errors.Unavailable(f"{error}; {name} may have been created, so retry with that id") from error
         created = conflicts.add_status(store, kind, found, manifest.get("status", {}), warnings)
+    _note(author, actor, None, created)
     return _finish(author, actor, None, created, done, warnings)
 
 
@@ -68,13 +74,21 @@ def update(
 
     with _checked(author, before, after):
         if not patch or not status:
-            result = send(patch or {"status": status}, conditional=not merge)
+            written = result = send(patch or {"status": status}, conditional=not merge)
         else:
             # Kubernetes takes the two in separate writes, so the second is tried out before the first is made.
             tried = send({"status": status}, conditional=False, dry_run=True)
-            result = send(patch, conditional=not merge) | {"status": tried["status"]}
-            if not author.dry_run:
-                result = send({"status": status}, conditional=False)
+            written = send(patch, conditional=not merge)
+            try:
+                result = (
+                    written | {"status": tried["status"]}
+                    if author.dry_run
+                    else send({"status": status}, conditional=False)
+                )
+            except errors.ShimError:
+                _note(author, actor, before, written, after)
+                raise
+    _note(author, actor, before, result | {"metadata": written["metadata"]}, after)
     return _finish(author, actor, before, result, done, warnings)
 
 
@@ -92,6 +106,7 @@ def replace_status(author: Author, before: Manifest, after: Manifest) -> Outcome
     actor = author.store.user()
     with _checked(author, before, after):
         result = after if author.dry_run else author.store.replace_status(kind_of(after), after)
+    _note(author, actor, before, result)
     return _finish(author, actor, before, result)
 
 
@@ -99,6 +114,7 @@ def delete(author: Author, stored: Manifest) -> Outcome:
     """Delete an object. It raises `Conflict` if the object has changed since it was read."""
     actor, warnings = author.store.user(), list[str]()
     author.store.delete(kind_of(stored), stored, dry_run=author.dry_run, warnings=warnings)
+    _note(author, actor, stored, None)
     return _finish(author, actor, stored, None, None, warnings)
 
 
@@ -123,6 +139,18 @@ def _checked(author: Author, before: Manifest | None, after: Manifest) -> Iterat
         yield
 
 
+def _note(
+    author: Author, actor: str, before: Manifest | None, after: Manifest | None, asked: Manifest | None = None
+) -> None:
+    """Put a write into the audit trail and the history. Of a merged result, only what was `asked` is the author's."""
+    changed = audit.changes(before, after)
+    if asked:
+        changed = [each for each in changed if paths.get(asked, *each.path) != each.old]
+    audit.write(before, after, changed, user=actor, via=author.cause, dry_run=author.dry_run)
+    if after and not author.dry_run:
+        history.record(author.recorder, after, changed, user=actor, via=author.cause)
+
+
 def _finish(
     author: Author,
     actor: str,
@@ -131,7 +159,7 @@ def _finish(
     done: Completion | None = None,
     warnings: Sequence[str] = (),
 ) -> Outcome:
-    """Return the Outcome of a write. Every write ends here, so this is the place to note one that was no dry run."""
+    """Return the Outcome of a write, or of an update that had nothing to write."""
     applied, pending, problems = (done.applied, done.pending, done.warnings) if done else ([], [], [])
     told = [Problem.warning("store", warning) for warning in dict.fromkeys(warnings)]
     return Outcome(before, after, applied, pending, [*told, *problems], actor, author.cause)

@@ -3,7 +3,7 @@
 import sys
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import claims, tokens, views
 from lieutenant_shim.fleet.selection import Traits
+from lieutenant_shim.fleet.summary import Summary
 from lieutenant_shim.model import Manifest, limits, names
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.store import Store
@@ -34,6 +35,7 @@ class Entry:
     name: str
     token: tokens.Token | None
     traits: Traits
+    summary: Summary
     repository: int
     claims: tuple[claims.Claim, ...]
     problem: str
@@ -52,6 +54,8 @@ class Listing:
     def __init__(self) -> None:
         self.watched: dict[Kind, Callable[[str], list[Entry] | None]] = {}
         """Each gives a kind's entries, all or one tenant's, or None while the watch cannot vouch for them."""
+        self.last_seen: Callable[[], Mapping[str, str] | None] = lambda: None
+        """It gives the time of each cluster's last report by its UID, on the same terms."""
         self._scans = threading.BoundedSemaphore(_CONCURRENT_SCANS)
         self._shared: WeakValueDictionary[tuple[str, str], Entry] = WeakValueDictionary()
 
@@ -90,6 +94,7 @@ class Listing:
                 name=view["displayName"][:_SORTED_LENGTH],
                 token=tokens.unused(manifest) if kind == names.CLUSTER else None,
                 traits=Traits.of(manifest),
+                summary=Summary.of(manifest),
                 repository=hash(repositories.identity(manifest)),
                 claims=claims.of(manifest),
                 problem="; ".join(map(str, limits.problems(manifest))),

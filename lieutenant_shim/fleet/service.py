@@ -30,6 +30,7 @@ class Service:
         for kind in (names.TENANT, names.CLUSTER):
             project = partial(self.listing.entry, kind)
             self.listing.watched[kind] = self.backend.watch(kind, project, lambda entry: entry.tenant, self._changed)
+        self.listing.last_seen = self.backend.watch_last_seen()
         accounts = self.backend.accounts()
         self.bootstrap = Bootstrap(self.backend, accounts, self.listing) if accounts else None
         threading.Thread(target=self._check_rights, daemon=True).start()

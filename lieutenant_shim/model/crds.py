@@ -21,14 +21,15 @@ def _annotation(heading: str, section: str, key: str) -> Column:
 def of_syn() -> list[Manifest]:
     """The kinds that the Lieutenant Operator defines too."""
     template = _annotation("Template", "labels", names.TEMPLATE_LABEL)
+    templates = _annotation("Templates", "annotations", names.TEMPLATES)
     extends = _annotation("Extends", "annotations", names.EXTENDS)
     description = _annotation("Description", "annotations", names.DESCRIPTION)
     tenant = ("Tenant", "string", ".spec.tenantRef.name")
     # A cluster gets its first token once it is filled, so this is empty for one that waits or has failed.
     token = ("Token Valid", "boolean", ".status.bootstrapToken.tokenValid")
     return [
-        define(names.TENANT, syn.Tenant, _DISPLAY_NAME, template),
-        define(names.CLUSTER, syn.Cluster, _DISPLAY_NAME, tenant, template, token),
+        define(names.TENANT, syn.Tenant, _DISPLAY_NAME, template, templates),
+        define(names.CLUSTER, syn.Cluster, _DISPLAY_NAME, tenant, template, templates, token),
         define(names.TENANT_TEMPLATE, syn.TenantTemplate, extends, description),
     ]
 

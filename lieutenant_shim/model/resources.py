@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from lieutenant_shim.model import Manifest, crds, names, paths
+from lieutenant_shim.model import Manifest, activity, crds, names, paths
 from lieutenant_shim.model.meta import Model, Resource, Time
 
 TEMPLATE = names.Kind("lieutenant-shim.dev/v1alpha1", "ResourceTemplate", "resourcetemplates")
@@ -315,4 +315,4 @@ def definitions() -> list[Manifest]:
     # Kubernetes drops a status subresource from a create, and so from a restored backup too.
     del instance["spec"]["versions"][0]["subresources"]
     instance["spec"]["names"]["shortNames"] = ["rti"]
-    return [template, instance]
+    return [template, instance, activity.definition()]

@@ -1,14 +1,28 @@
 """Where tenants, clusters and templates live. One contract, kept by Kubernetes and by SQLite."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
 from lieutenant_shim.model import Manifest
+from lieutenant_shim.model.activity import Content
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.settings import Settings
 
 T = TypeVar("T")
+
+
+class Activities(Protocol):
+    """Activities hold what is kept beside each tenant and cluster, and go when their owner goes."""
+
+    def read(self, owner: Manifest) -> Content:
+        """Return what an object's Activity holds, which is nothing if it has none."""
+
+    def change(self, owner: Manifest, edit: Callable[[Content], Content]) -> None:
+        """Store what `edit` makes of an object's Activity, now or in a moment. A failure is only logged."""
+
+    def last_seen(self) -> Mapping[str, str]:
+        """Return the time of each cluster's last report, by the cluster's UID."""
 
 
 class Store(Protocol):
@@ -23,6 +37,10 @@ class Store(Protocol):
     """There are ServiceAccounts, so Steward can be bootstrapped."""
     is_local: bool
     """Reading makes no request, so all templates cost no more than a few."""
+
+    @property
+    def activities(self) -> Activities:
+        """Return the Activities as this identity may see and change them."""
 
     def user(self) -> str:
         """Return the identity's name, or '' if the store does not tell."""
@@ -99,10 +117,13 @@ class Backend(Protocol):
         group_of: Callable[[T], str],
         on_change: Callable[[T | None, T | None], object],
     ) -> Callable[[str], list[T] | None]:
-        """Keep a projection of each object, as the service, and tell `on_change` of the old and the new one.
+        """Keep a projection of each object, as the service. Where changes are announced, `on_change` hears of each.
 
         The result gives those of one group, or with '' all of them, or None while it cannot vouch for them.
         """
+
+    def watch_last_seen(self) -> Callable[[], Mapping[str, str] | None]:
+        """Keep what `Activities.last_seen` returns. The result gives it, or None while it cannot vouch for it."""
 
     def may_have_missed(self, kind: Kind) -> bool:
         """Tell whether others may have written objects of a kind, unseen by `watch`, since this was last asked."""

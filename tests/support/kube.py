@@ -28,6 +28,7 @@ FULL_SERVICE = [
     *STOCK_SERVICE,
     rule("tenanttemplates", "get list watch"),
     rule("clusters tenants", "list watch"),
+    rule("activities", "get list watch create update", group="lieutenant-shim.dev"),
     rule("secrets", "watch", group=""),
 ]
 

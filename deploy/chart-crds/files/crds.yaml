@@ -7,6 +7,91 @@
       kustomize.toolkit.fluxcd.io/prune: disabled
     labels:
       lieutenant-shim.dev/keep: 'true'
+    name: activities.lieutenant-shim.dev
+  spec:
+    group: lieutenant-shim.dev
+    names:
+      kind: Activity
+      plural: activities
+      singular: activity
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .history[0].time
+        name: Changed
+        type: date
+      - jsonPath: .history[0].user
+        name: By
+        type: string
+      - jsonPath: .metadata.annotations.lieutenant-shim\.dev/last-seen
+        name: Last Seen
+        type: date
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: An Activity holds the recent changes of the tenant or cluster that owns it.
+          properties:
+            apiVersion:
+              type: string
+            history:
+              description: The newest entry comes first.
+              items:
+                properties:
+                  changes:
+                    items:
+                      properties:
+                        field:
+                          type: string
+                        new:
+                          x-kubernetes-preserve-unknown-fields: true
+                        old:
+                          x-kubernetes-preserve-unknown-fields: true
+                        shortened:
+                          description: Only the start of a long value is kept.
+                          type: boolean
+                      required:
+                      - field
+                      type: object
+                    type: array
+                  omitted:
+                    description: The number of further changes, for which there was no room.
+                    type: integer
+                  time:
+                    format: date-time
+                    type: string
+                  user:
+                    type: string
+                  version:
+                    description: The resourceVersion that the write gave the object.
+                    type: string
+                  via:
+                    type: string
+                required:
+                - time
+                - user
+                - via
+                - version
+                - changes
+                type: object
+              type: array
+            kind:
+              type: string
+            metadata:
+              type: object
+          type: object
+      served: true
+      storage: true
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+    labels:
+      lieutenant-shim.dev/keep: 'true'
     name: clusters.syn.tools
   spec:
     group: syn.tools
@@ -25,6 +110,9 @@
         type: string
       - jsonPath: .metadata.labels.lieutenant-shim\.dev/template
         name: Template
+        type: string
+      - jsonPath: .metadata.annotations.lieutenant-shim\.dev/templates
+        name: Templates
         type: string
       - jsonPath: .status.bootstrapToken.tokenValid
         name: Token Valid
@@ -863,11 +951,7 @@
                         - name
                         type: object
                       when:
-<<<<<<< Updated upstream
-                        description: A Go template that gives true or false. False skips the entry and prunes its
-=======
                         description: This Go template gives true or false. False skips the entry and prunes its
->>>>>>> Stashed changes
                           objects.
                         type: string
                     required:
@@ -980,6 +1064,9 @@
         type: string
       - jsonPath: .metadata.labels.lieutenant-shim\.dev/template
         name: Template
+        type: string
+      - jsonPath: .metadata.annotations.lieutenant-shim\.dev/templates
+        name: Templates
         type: string
       - jsonPath: .metadata.creationTimestamp
         name: Age

@@ -428,6 +428,16 @@
     - list
     - watch
   - apiGroups:
+    - lieutenant-shim.dev
+    resources:
+    - activities
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+  - apiGroups:
     - syn.tools
     resources:
     - gitrepos
@@ -515,6 +525,14 @@
     - update
     - delete
   - apiGroups:
+    - lieutenant-shim.dev
+    resources:
+    - activities
+    verbs:
+    - get
+    - create
+    - update
+  - apiGroups:
     - ''
     resources:
     - events
@@ -600,6 +618,13 @@
     resources:
     - tenanttemplates
     verbs:
+    - list
+  - apiGroups:
+    - lieutenant-shim.dev
+    resources:
+    - activities
+    verbs:
+    - get
     - list
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: Role

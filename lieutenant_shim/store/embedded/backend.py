@@ -1,10 +1,13 @@
 """The Store contract, on SQLite."""
 
+import getpass
 import hmac
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import orjson
 
@@ -13,8 +16,12 @@ from lieutenant_shim.model import Manifest, names, paths, syn, times, validation
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.embedded import folder, template_files
+from lieutenant_shim.store.embedded.activities import EmbeddedActivities
 from lieutenant_shim.store.embedded.database import Database
+from lieutenant_shim.store.embedded.projections import Projections
 from lieutenant_shim.store.embedded.template_folder import TemplateFolder
+
+T = TypeVar("T")
 
 MAX_OBJECT_BYTES = 1536 * 1024  # etcd's limit, so that whatever is stored here can move to Kubernetes.
 _PAGE_SIZE = 40
@@ -29,6 +36,8 @@ class EmbeddedBackend:
             raise errors.BadSetting(f"--data-dir {settings.data_dir}: there is no embedded store there")
         self.namespace = settings.namespace
         self.database = Database(path)
+        self.activities = EmbeddedActivities(self.database)
+        self.user = "token" if serving else _login_name()
         self._seen: dict[Kind, int] = {}
         self._token = folder.token(settings) if serving else ""
         chosen = str(settings.templates.absolute()) if settings.templates else ""
@@ -48,9 +57,14 @@ class EmbeddedBackend:
     def as_service(self) -> "EmbeddedStore":
         return EmbeddedStore(self)
 
-    def watch(self, kind: Kind, project: object, group_of: object, on_change: object) -> Callable[[str], None]:
-        """Nothing tells of a command's writes to the file, so every list is read from it."""
-        return lambda group: None
+    def watch(
+        self, kind: Kind, project: Callable[[Manifest], T], group_of: Callable[[T], str], on_change: object
+    ) -> Callable[[str], list[T] | None]:
+        read = partial(self.as_service().get_by_listing, kind)
+        return Projections(self.database, kind, read, project, group_of).current
+
+    def watch_last_seen(self) -> Callable[[], None]:
+        return lambda: None
 
     def may_have_missed(self, kind: Kind) -> bool:
         version: int = self.database.run("PRAGMA data_version")[0][0]  # Only another connection's write changes it.
@@ -74,9 +88,10 @@ class EmbeddedStore:
     def __init__(self, backend: EmbeddedBackend) -> None:
         self._backend = backend
         self._run = backend.database.run
+        self.activities = backend.activities
 
     def user(self) -> str:
-        return "token"
+        return self._backend.user
 
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
         rows = self._run("SELECT manifest FROM objects WHERE kind = ? AND name = ?", kind.kind, name)
@@ -151,8 +166,9 @@ class EmbeddedStore:
     ) -> None:
         name = names.name_of(manifest)
         with self.transaction():
-            self._unchanged(kind, name, manifest)
+            stored = self._unchanged(kind, name, manifest)
             if not dry_run:
+                self._run("DELETE FROM activities WHERE uid = ?", stored["metadata"]["uid"])
                 self._run("DELETE FROM objects WHERE kind = ? AND name = ?", kind.kind, name)
 
     def authorize(self, verb: str, kind: Kind, name: str = "") -> None:
@@ -186,8 +202,14 @@ class EmbeddedStore:
             return manifest
         name, tenant = names.name_of(manifest), paths.get(manifest, "spec", "tenantRef", "name") or ""
         self._run("UPDATE state SET value = ? WHERE key = 'revision'", revision)
-        self._run("REPLACE INTO objects VALUES (?, ?, ?, ?)", kind.kind, name, tenant, encoded.decode())
+        self._run("REPLACE INTO objects VALUES (?, ?, ?, ?, ?)", kind.kind, name, tenant, encoded.decode(), revision)
         return _decode(encoded, name)
+
+
+def _login_name() -> str:
+    with suppress(KeyError, OSError):  # A container's user may have no name.
+        return getpass.getuser()
+    return ""
 
 
 def _decode(text: str | bytes, name: str) -> Manifest:

@@ -30,6 +30,13 @@ _MIGRATIONS = (
         "INSERT INTO state VALUES ('revision', 0), ('templates', '')",
         f"PRAGMA application_id = {APPLICATION_ID}",
     ),
+    (
+        "CREATE TABLE activities (uid TEXT PRIMARY KEY, last_seen TEXT NOT NULL, history TEXT NOT NULL)",
+        "CREATE INDEX activities_by_last_seen ON activities (last_seen, uid)",
+        # A list sees from this index alone which objects have been written since it last read them.
+        "ALTER TABLE objects ADD COLUMN revision INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX objects_with_revision ON objects (kind, name, revision)",
+    ),
 )
 
 
@@ -61,6 +68,13 @@ class Database:
             if not self._connection.in_transaction and self._connection.total_changes != self._folded_changes:
                 self._fold()
             return rows
+
+    def version(self) -> tuple[int, int] | None:
+        """Return a value that changes with every write by any process, or None within a transaction."""
+        with self._lock:
+            if self._connection.in_transaction:
+                return None
+            return self._pragma("data_version"), self._connection.total_changes
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

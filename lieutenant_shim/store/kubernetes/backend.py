@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -20,7 +20,7 @@ from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import conflicts
-from lieutenant_shim.store.kubernetes import install_key
+from lieutenant_shim.store.kubernetes import activities, install_key
 from lieutenant_shim.store.kubernetes.accounts import AccountTokens
 
 T = TypeVar("T")
@@ -43,6 +43,7 @@ class KubernetesBackend:
         self.informers: dict[Kind, Informer[Any]] = {}
         self._writing: WeakValueDictionary[tuple[Kind, str], threading.Lock] = WeakValueDictionary()
         remembered = cached(TTLCache(_REMEMBERED_NAMES, _NAME_SECONDS), _token_digest, threading.Lock())
+        self.background = activities.Background()
         self.user_of = remembered(_ask_for_name)
 
     def as_caller(self, token: str) -> "KubernetesStore":
@@ -71,6 +72,9 @@ class KubernetesBackend:
         informer = self.informer(kind, project, group_of=group_of, on_change=lambda _, old, new: on_change(old, new))
         # It is told only of this process's writes, and a client's next list must show what it wrote through another.
         return (lambda group: None) if self._several_workers else informer.current
+
+    def watch_last_seen(self) -> Callable[[], Mapping[str, str] | None]:
+        return activities.watch_last_seen(self.client, self.namespace)
 
     def may_have_missed(self, kind: Kind) -> bool:
         return not self.informers[kind].healthy
@@ -109,6 +113,7 @@ class KubernetesStore:
 
     def __init__(self, backend: KubernetesBackend, client: Client) -> None:
         self._backend, self._client = backend, client
+        self.activities = activities.KubernetesActivities(client, backend.namespace, backend.background)
 
     def user(self) -> str:
         return self._backend.user_of(self._client)
