@@ -13,11 +13,17 @@ from tests.support.service import Api, KubernetesService
 
 # What the operator sets on its own account, whatever the templates say.
 OWN_FIELDS = re.compile(r"gitRepoTemplate\.(\w+Policy|repoType|displayName|ciVariables|templateFiles\..*)")
-UNMANAGED = {"url": "ssh://git@git.example.com/acme/config.git", "type": "unmanaged"}
+UNMANAGED = {"url": "ssh://git@git.example.com/own/config.git", "type": "unmanaged"}
 REQUESTS = {
     "default": ({}, {}),
-    "url": ({"gitRepo": {"url": UNMANAGED["url"]}}, {"gitRepo": {"url": "ssh://git@git.example.com/acme/moss.git"}}),
-    "unmanaged-url": ({"gitRepo": UNMANAGED}, {"gitRepo": UNMANAGED}),
+    "url": (
+        {"gitRepo": {"url": "ssh://git@git.example.com/acme/config.git"}},
+        {"gitRepo": {"url": "ssh://git@git.example.com/acme/moss.git"}},
+    ),
+    "unmanaged-url": (
+        {"gitRepo": UNMANAGED},
+        {"gitRepo": UNMANAGED | {"url": "ssh://git@git.example.com/own/moss.git"}},
+    ),
     "unmanaged": ({"template": "unmanaged"}, {"template": "eks"}),
     "customer": ({"template": "customer"}, {"template": "openshift-exoscale"}),
     "sandbox": ({"template": "sandbox"}, {"facts": {"stage": "mine"}}),
