@@ -753,6 +753,7 @@ components:
               owner: {type: string, enum: [filled, own, override, removed]}
               source: {type: string}
               template: {type: string}
+              origin: {type: string, description: The same in words.}
     Changes:
       type: array
       items:

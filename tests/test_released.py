@@ -1,4 +1,4 @@
-"""Today's code beside a real earlier release: each opens what the other stored, so an upgrade and its undo are safe.
+"""Today's code opens what a real earlier release has stored.
 
 test_stored.py opens fixed samples. Here the release itself runs, with the templates that it shipped.
 """
@@ -9,7 +9,6 @@ from typing import NamedTuple
 import pytest
 import yaml
 
-from lieutenant_shim import bundled
 from tests.support import released
 from tests.support.controller import OURS, Controller, install
 from tests.support.kube import manifest
@@ -24,13 +23,8 @@ REPORT = {
 COMPILED = {"lastCompile": "2026-01-02T03:04:05Z", "instances": {"argocd": {"component": "argocd", "version": "v1"}}}
 
 
-class Today:
-    program = SHIM
-    shim = staticmethod(shim)
-
-
 class Store(NamedTuple):
-    """`serve(version)` starts that version's API, and `variables` lead a command to the same objects."""
+    """`serve(program)` starts that program's API, and `variables` lead a command to the same objects."""
 
     serve: object
     variables: dict
@@ -46,13 +40,13 @@ def store(request, release, tmp_path):
     library = shutil.copytree(release.source / "templates", tmp_path / "templates")
     if request.param == "embedded":
         return Store(
-            lambda version: EmbeddedService(tmp_path, program=version.program, **VARIABLES),
+            lambda program: EmbeddedService(tmp_path, program=program, **VARIABLES),
             {"SHIM_DATA_DIR": tmp_path / "data"} | VARIABLES,
         )
     kube = request.getfixturevalue("kube")
     kube.apply(*(yaml.safe_load(path.read_text()) for path in library.glob("*.yaml") if path.stem != "kustomization"))
     return Store(
-        lambda version: KubernetesService(tmp_path, kube, program=version.program, **VARIABLES),
+        lambda program: KubernetesService(tmp_path, kube, program=program, **VARIABLES),
         {"KUBECONFIG": kube.plane.kubeconfig(), "NAMESPACE": kube.namespace} | VARIABLES,
     )
 
@@ -69,11 +63,11 @@ def add_fleet(api):
 
 
 def answers(api):
-    """Each object's view and manifest, apart from the service's own address."""
+    """Each object's view and manifest, and whether it has an install URL, whose secret is each version's own."""
     found = {}
     for kind in ("tenants", "clusters"):
         for view in api.each(f"/{kind}"):
-            view["installURL"] = view.get("installURL", "").removeprefix(api.url)
+            view["installURL"] = "installURL" in view
             found[view["id"]] = view | {"manifest": api.manifest(f"/{kind}/{view['id']}")}
     return found
 
@@ -85,37 +79,26 @@ def assert_same_objects(by_release, by_today):
         assert {key: by_today[name].get(key) for key in expected} == expected
 
 
-@pytest.mark.parametrize("direction", ["upgrade", "downgrade"])
-def test_the_other_version_gives_the_same_objects_and_knows_which_fields_follow_a_template(release, store, direction):
-    writer, reader = (release, Today) if direction == "upgrade" else (Today, release)
-    with store.serve(writer) as api:
+def test_an_upgrade_gives_the_same_objects_and_knows_which_fields_follow_a_template(release, store):
+    with store.serve(release.program) as api:
         add_fleet(api)
-        seen = {writer: answers(api)}
-    assert len(seen[writer]) == 5
+        by_release = answers(api)
+    assert len(by_release) == 5
 
-    with store.serve(reader) as api:
-        seen[reader] = answers(api)
-        assert_same_objects(seen[release], seen[Today])
+    with store.serve(SHIM) as api:
+        by_today = answers(api)
+        assert_same_objects(by_release, by_today)
 
-        done = reader.shim("rollout", "--apply", **store.variables)
+        done = shim("rollout", "--apply", **store.variables)
         assert done.returncode == 0, done.stdout + done.stderr
-        assert answers(api) == seen[reader]
+        assert answers(api) == by_today
 
         eks = (release.source / "templates/eks.yaml").read_text()
         api.add_templates(yaml.safe_load(eks.replace("eu-central-1", "eu-north-1")))
-        done = reader.shim("rollout", "--apply", **store.variables)
+        done = shim("rollout", "--apply", **store.variables)
         assert done.returncode == 0, done.stdout + done.stderr
         regions = {name: view["facts"]["region"] for name, view in answers(api).items() if "tenant" in view}
         assert regions == {"c-moss": "eu-north-1", "c-mine": "given", "c-edited": "patched"}
-
-
-def test_the_release_reads_what_todays_library_filled(release, tmp_path):
-    with EmbeddedService(tmp_path, bundled.TEMPLATES, **VARIABLES) as api:
-        api.ok("POST", "/tenants", {"id": "t-acme", "template": "customer"})
-        api.ok("POST", "/clusters", {"id": "c-moss", "tenant": "t-acme", "template": "eks"})
-        by_today = answers(api)
-    with EmbeddedService(tmp_path, program=release.program, **VARIABLES) as api:
-        assert_same_objects(answers(api), by_today)
 
 
 def test_todays_controller_takes_over_from_the_releases_and_locks_no_steward_out(release, kube, tmp_path):

@@ -8,7 +8,6 @@ from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.templating import copies, leaves, provenance, repositories
 from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.layers import Layers
-from lieutenant_shim.templating.merge import can_take_back
 from lieutenant_shim.templating.provenance import REMOVED, Source
 
 _OPERATORS_OWN = {"gitRepoTemplate", "gitHostKeys", "globalGitRepoURL"}
@@ -83,7 +82,7 @@ def _adopt_or_reset(draft: Draft, layers: Layers) -> None:
     """Count the fields to adopt or to reset as filled, so that they follow the templates."""
     manifest, record, edit = draft.manifest, draft.record, draft.edit
     draft.problems += _refused_resets(draft)
-    offers = layers.fill(draft).offers
+    offers, applied = layers.fill(draft).offers, draft.writers.applied
 
     def resets(path: paths.Path) -> bool:
         return any(path[: len(given)] == given for given in edit.reset)
@@ -92,24 +91,17 @@ def _adopt_or_reset(draft: Draft, layers: Layers) -> None:
         present, offer = paths.get(manifest, *path), offers.get(path)
         if resets(path) and record.sources.get(path) == REMOVED:
             del record.sources[path]
-        elif (
-            present is None
-            or not offer
-            or not can_take_back(path, offer)
-            or path in record.sources
-            or draft.omitted(path)
-        ):
-            continue
-        elif path in draft.writers.applied:
-            if resets(path) and provenance.digest(offer.value) != provenance.digest(present):
-                reason = "is in the manifest that was applied, which would put it back: take it out there"
-                draft.problems.append(Problem(path, reason, "applied"))
-        elif (edit.adopt and provenance.digest(offer.value) == provenance.digest(present)) or (
-            resets(path) and not repositories.is_held(manifest, path)
-        ):
-            record.give(path, Source(offer.layer, provenance.digest(present)))
+        elif present is not None and offer and offer.value and path not in record.sources and not draft.omitted(path):
+            is_same, is_applied = provenance.digest(offer.value) == provenance.digest(present), path in applied
+            if is_same and is_applied:
+                continue  # Its manifest would take it back at once.
+            if (edit.adopt and is_same) or (resets(path) and not repositories.is_held(manifest, path)):
+                record.give(path, Source(offer.layer, provenance.digest(present)))
+                if is_applied:
+                    reason = "is in a manifest that was applied, so take it out there too, or the next apply sets it"
+                    draft.problems.append(Problem.warning("applied", reason, path))
     for outer, inner in copies.COPIES.items():
-        if inner in edit.reset and inner not in draft.writers.applied:
+        if inner in edit.reset:
             record.own.pop(inner, None)
             draft.tied.append(outer)
 

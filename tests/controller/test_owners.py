@@ -8,7 +8,7 @@ import yaml
 from tests.support import tools
 from tests.support.controller import entry, install, resource_template
 from tests.support.kube import manifest, template
-from tests.support.processes import environment, eventually
+from tests.support.processes import environment, eventually, shim
 
 TEMPLATE = "lieutenant-shim.dev/template"
 
@@ -110,6 +110,8 @@ def test_a_used_token_and_an_emptied_field_are_left_alone(controller):
     used = kube.patch("Cluster", "c-edited/status", {"status": {"bootstrapToken": {"tokenValid": False}}})
     kube.patch("Cluster", "c-edited", {"spec": {"facts": {"cloud": None}}})
     kube.patch("TenantTemplate", "edited", {"spec": {"clusterTemplate": {"facts": {"tier": "gold"}}}})
+    variables = {"KUBECONFIG": kube.plane.kubeconfig(), "NAMESPACE": kube.namespace}
+    assert shim("rollout", "--tenant", "t-edited", "--apply", **variables).returncode == 0
     eventually(lambda: "tier" in kube.get("Cluster", "c-edited")["spec"]["facts"])
     cluster = kube.get("Cluster", "c-edited")
     assert (cluster["spec"]["facts"], cluster["status"]) == ({"id": "c-edited", "tier": "gold"}, used["status"])

@@ -10,7 +10,7 @@ import pytest
 from tests.support import tools
 from tests.support.processes import environment
 
-COMMITS = ["66af921"]
+COMMITS = ["66af921", "ca48f32"]
 
 
 class Release:
@@ -25,10 +25,6 @@ class Release:
             if not ((self.source / "installed").exists() and self.program.with_name("python").exists()):
                 self._install(commit)
                 (self.source / "installed").touch()
-
-    def shim(self, *arguments, **variables):
-        command = [self.program, *map(str, arguments)]
-        return subprocess.run(command, env=environment(**variables), capture_output=True, text=True, timeout=300)
 
     def _install(self, commit):
         if not (shutil.which("uv") and shutil.which("git")):

@@ -139,7 +139,7 @@ class Kubectl(Stored):
     def clear(self):
         for kind in (*reversed(KINDS), "TenantTemplate"):
             self.kube.delete(kind, "")
-        self._settle()
+        self.settle()
         self.kube.delete("Event", "", api_version="v1")
 
     def send(self, manifest):
@@ -147,11 +147,11 @@ class Kubectl(Stored):
             self.kube.apply(manifest)
         except AssertionError as error:
             raise Refused(json.loads(str(error).partition("\n")[0])["message"]) from error
-        self._settle()
+        self.settle()
 
     def roll_out(self):
         super().roll_out()
-        self._settle()
+        self.settle()
 
     def objects(self):
         found = {names.name_of(each): each for kind in KINDS for each in self.kube.list(kind)}
@@ -160,7 +160,7 @@ class Kubectl(Stored):
                 raise Refused(" ".join(message for _, message in self.controller.events(name)))
         return found
 
-    def _settle(self):
+    def settle(self):
         """Until a whole turn of the controller has changed nothing."""
 
         def versions():

@@ -214,13 +214,13 @@ def test_a_new_repository_identity_is_admitted_with_a_warning(webhook):
     assert "another repository" in warnings_of(answer)[0]
 
 
-def test_other_updates_are_untouched_and_ask_kubernetes_nothing(webhook):
+def test_other_updates_are_untouched_and_those_that_no_template_can_see_ask_kubernetes_nothing(webhook):
     kube = webhook.kube
     stored = kube.apply(tenant(), cluster(named="gold"))
     reads, before = kube.requests_made("get|list", "tenants|tenanttemplates"), patches(webhook)
-    assert patch(kube, "Cluster", "c-moss", {"spec": {"gitHostKeys": "x"}}).ok
+    assert patch(kube, "Cluster", "c-moss", {"metadata": {"finalizers": ["example.com/stay"]}}).ok
     assert kube.requests_made("get|list", "tenants|tenanttemplates") == reads
-    kube.patch("Cluster", "c-moss", {"metadata": {"finalizers": ["example.com/stay"]}})
+    kube.patch("Cluster", "c-moss", {"spec": {"gitHostKeys": "x"}})
     kube.patch("Cluster", "c-moss/status", {"status": {"facts": {"a": "1"}}})
     kube.delete("Cluster", "c-moss")
     going = kube.patch("Cluster", "c-moss", {"metadata": {"labels": {TEMPLATE: "zoned"}}})
@@ -230,10 +230,10 @@ def test_other_updates_are_untouched_and_ask_kubernetes_nothing(webhook):
     assert review(webhook, "UPDATE", cluster(named="zoned"), going) == {"uid": "1", "allowed": True}
 
 
-def test_an_edit_of_a_filled_field_is_untouched_and_dropping_it_brings_the_templates_value_back(webhook):
+def test_an_edit_of_a_filled_field_is_recorded_and_dropping_it_brings_the_templates_value_back(webhook):
     stored = webhook.kube.apply(tenant(), cluster(named="gold"))
     edited = webhook.kube.patch("Cluster", "c-moss", {"spec": {"facts": {"tier": "mine"}}})
-    assert edited["metadata"]["annotations"][SOURCES] == stored["metadata"]["annotations"][SOURCES]
+    assert json.loads(edited["metadata"]["annotations"][SOURCES])["own"] == {"/spec/facts/tier": ""}
     assert webhook.kube.patch("Cluster", "c-moss", {"spec": {"facts": {"tier": None}}})["spec"] == stored["spec"]
 
 
