@@ -396,7 +396,7 @@ def test_only_a_change_that_a_template_reads_wakes_its_instance(case):
 
 def test_slips_in_a_template_are_named(case):
     case.kube.patch("Tenant", case.tenant, {"spec": {"displayName": "a\x07\u202e"}})
-    case.apply(entry("a", "Configmap"), entry("b", called="{{ .Spec.DisplayName }}"), account="provisoner")
+    case.apply(entry("a", "Configmap"), entry("b", called="{{ .Spec.DisplayName }}"), entry("c"), account="provisoner")
     status = case.reaches("Failed", "there is no ServiceAccount provisoner")
     assert "did you mean ConfigMap?" in status["entries"][0]["message"]
     assert r"a\x07\u202e" in status["entries"][1]["message"]
