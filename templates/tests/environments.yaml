@@ -14,4 +14,4 @@ spec:
     - {kind: ResourceQuota, metadata: {name: default, namespace: t-a-prod}, spec: {hard: {pods: "100"}}}
     - {kind: NetworkPolicy, metadata: {name: same-namespace-only, namespace: t-a-prod}, spec: {policyTypes: [Ingress]}}
   refused:
-    - {kind: Tenant, name: t-b, reason: cannot be the name of a namespace}
+    - {kind: Tenant, name: t-b, reason: cannot be the name of a Namespace}

@@ -1,9 +1,11 @@
 """What a declaration of inputs means, and what a value that breaks it is told."""
 
 import pytest
+import yaml
 
 from lieutenant_shim.templating import groups, inputs
 from lieutenant_shim.templating.library import Library
+from tests.support import tools
 from tests.support.library import facts, marked
 
 
@@ -126,3 +128,15 @@ def test_a_template_has_its_own_groups_and_its_parents():
 )
 def test_two_templates_of_a_group_conflict_unless_one_extends_the_other(named, conflicts):
     assert len(list(groups.conflicts(LIBRARY, named.split()))) == conflicts
+
+
+def test_the_stored_keywords_and_groups_keep_their_meaning():
+    stored = yaml.safe_load((tools.ROOT / "tests/stored/v2/inputs.yaml").read_text())
+    rules, malformed = inputs.merged([stored], "Cluster")
+    assert (groups.of(Library.of([stored]), "pool"), malformed) == (["size", "hardware"], [])
+    assert [(rule.title, rule.type, rule.limits(), rule.default) for rule in rules] == [
+        ("Workers", "integer", {"minimum": 3, "maximum": 50}, "3"),
+        ("", "number", {"maximum": 0.5}, None),
+        ("", "string", {"minLength": 2, "maxLength": 8}, "ops"),
+        ("", "boolean", {}, "true"),
+    ]
