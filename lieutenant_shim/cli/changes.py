@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from lieutenant_shim.cli import printing
+from lieutenant_shim.fleet.edits.tenants import COPY_FIRST
 from lieutenant_shim.fleet.status import Data
 from lieutenant_shim.model import words
 
@@ -58,10 +59,10 @@ def grouped(entries: Iterable[tuple[Data, str, list[str]]]) -> Iterator[str]:
     for kind, topic in sorted(topics, key=lambda key: (key[0] != "tenant", key[1])):
         variants = sorted(topics[kind, topic].items(), key=lambda item: (-len(item[1]), item[0]))
         for (first, *rest), ids in variants[:_VARIANTS_SHOWN]:
-            yield f"{words.counted(len(ids), kind)}: {first}  ({_some(ids)})"
+            yield f"{words.counted(len(ids), kind)}: {first}  ({some(ids)})"
             yield from (f"    {line}" for line in rest)
         if others := [name for _, ids in variants[_VARIANTS_SHOWN:] for name in ids]:
-            yield f"{words.counted(len(others), kind)} more: {topic}, in other ways  ({_some(others)})"
+            yield f"{words.counted(len(others), kind)} more: {topic}, in other ways  ({some(others)})"
 
 
 def by_field(objects: Iterable[Data], key: str, wording: Callable[[Data], list[str]]) -> Iterator[str]:
@@ -79,19 +80,26 @@ def section(title: str, lines: Iterable[str], colour: str | None = None) -> None
 def of_one(described: Data) -> Iterator[str]:
     """Yield all that there is to say of one object."""
     yield from described["reasons"]
-    if moved := described.get("movesTo"):
-        yield move(described["templates"], moved)
+    if described.get("moves"):
+        yield move(described["templates"], described["movesTo"])
     yield from listed(described["changes"])
+    yield from described.get("notes", ())
+    yield from (f"an operator adds {field} by itself" for field in described.get("spreads", ()))
     yield from (adopted(field) for field in described.get("adopted", ()))
     yield from (f"held: {kept(change)[0]}" for change in described["held"])
     yield from (f"override: {kept(change)[0]}" for change in described["overrides"])
     yield from (f"broken input: {problem(each)}" for each in described["brokenInputs"])
     yield from (f"deprecated template: {name}" for name in described["deprecated"])
+    yield from (f"copy first: {what}" for what in to_copy(described))
     yield from (f"warning: {problem(each)}" for each in warnings(described))
 
 
 def warnings(described: Data) -> list[Data]:
-    return [] if described["reasons"] else described["problems"]
+    return [] if described["reasons"] else [each for each in described["problems"] if each["code"] != COPY_FIRST]
+
+
+def to_copy(described: Data) -> list[str]:
+    return [each["reason"] for each in described["problems"] if each["code"] == COPY_FIRST]
 
 
 def problem(found: Data) -> str:
@@ -99,7 +107,7 @@ def problem(found: Data) -> str:
 
 
 def move(old: list[str], new: list[str]) -> str:
-    return f"templates {', '.join(old)} to {', '.join(new)}"
+    return f"templates {', '.join(old) or 'none'} to {', '.join(new) or 'none'}"
 
 
 def adopted(field: str) -> str:
@@ -108,9 +116,10 @@ def adopted(field: str) -> str:
 
 def say_what_stays(objects: list[Data]) -> None:
     """Print the sections that `status` and `rollout` have in common."""
-    held = by_field(objects, "held", kept)
-    section("Held, because the operator would make another repository:", held, "yellow")
-    section("Overrides, which `rollout --reset FIELD` hands back:", by_field(objects, "overrides", kept))
+    held, overrides = (sum(len(each[key]) for each in objects) for key in ("held", "overrides"))
+    if held or overrides:
+        counts = f"{words.counted(held, 'held field')} and {words.counted(overrides, 'override')}"
+        printing.say(f"Left as they are: {counts}, which --each lists.")
     broken = ((each, found["field"], [problem(found)]) for each in objects for found in each["brokenInputs"])
     section("Broken inputs:", grouped(broken), "red")
     deprecated = ((each, name, [name]) for each in objects for name in each["deprecated"])
@@ -119,5 +128,5 @@ def say_what_stays(objects: list[Data]) -> None:
     section("Warnings:", grouped(warned), "yellow")
 
 
-def _some(ids: list[str]) -> str:
+def some(ids: list[str]) -> str:
     return ", ".join(sorted(ids)[:_IDS_SHOWN]) + (", ..." if len(ids) > _IDS_SHOWN else "")

@@ -2,16 +2,16 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from lieutenant_shim.cli import changes, options, printing, selecting, stores
 from lieutenant_shim.fleet.inspect import STATES
-from lieutenant_shim.fleet.libraries import read_library
-from lieutenant_shim.fleet.selection import Selection, check_not_empty
-from lieutenant_shim.fleet.status import Data, Status, order
-from lieutenant_shim.templating.library import Library
+from lieutenant_shim.fleet.selection import Selection
+from lieutenant_shim.fleet.status import Data, run
+from lieutenant_shim.model import words
 
 _COLUMNS = ("tenants", "clusters", *STATES)
 _COLOURS = {"current": "green", "behind": "yellow", "waiting": "yellow", "invalid": "red"}
@@ -31,16 +31,14 @@ def status(chosen: Selection, check: bool, each: bool, output: str, **flags: Any
     fleet with a local folder.
     """
     store, settings, local = stores.with_templates(flags)
-    found = Status(store, read_library(store) if local is None else Library.of(local), settings, chosen)
-    objects = sorted(printing.track(found.objects(all_fields=each), "Reading"), key=order)
-    if not objects:
-        check_not_empty(store, settings.namespace)
+    report = run(store, settings, chosen, all_fields=each, templates=local, track=printing.track)
+    objects = report["objects"]
     states = Counter(described["state"] for described in objects)
     if output == "json":
-        printing.say_json({"templates": found.templates(), "objects": objects})
+        printing.say_json(report)
     else:
         if len(objects) != 1:
-            _say_templates(found.templates())
+            _say_templates(report["templates"])
         _say_each(objects) if each or len(objects) == 1 else _say_attention(objects)
         printing.say(", ".join(f"{states[state]} {state}" for state in STATES) + ".", bold=True)
     sys.exit(1 if check and states["current"] < len(objects) else 0)
@@ -64,6 +62,17 @@ def _say_attention(objects: list[Data]) -> None:
     pending = changes.by_field(objects, "changes", changes.changed)
     changes.section("Behind, until `rollout --apply`:", pending, _COLOURS["behind"])
     changes.say_what_stays(objects)
+    changes.section("Git Secrets in use:", _secrets(objects))
+
+
+def _secrets(objects: list[Data]) -> Iterator[str]:
+    """Yield a line for each Secret. It names some of its users only where they differ from another's."""
+    in_use = sorted({name for each in objects for name in each["secrets"]})
+    for name in in_use:
+        users = [each for each in objects if name in each["secrets"]]
+        counts = Counter(each["kind"].lower() for each in users)
+        who = f"  ({changes.some([each['id'] for each in users])})" if len(in_use) > 1 else ""
+        yield f"{name}: {', '.join(words.counted(count, kind) for kind, count in counts.items())}{who}"
 
 
 def _say_each(objects: list[Data]) -> None:

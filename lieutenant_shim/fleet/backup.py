@@ -13,6 +13,10 @@ from lieutenant_shim.model import Manifest, names, paths, validation
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
+from lieutenant_shim.templating import managers, provenance, roads
+from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.context import Context
+from lieutenant_shim.templating.edit import Edit
 from lieutenant_shim.templating.library import Library
 from lieutenant_shim.yamlfiles import documents, loading, schema, writing
 from lieutenant_shim.yamlfiles.text import Text
@@ -74,17 +78,32 @@ def narrowed(saved: Backup, chosen: Selection, warn: Warn) -> Backup:
 def _select(source: Source, library: Library, chosen: Selection, warn: Warn) -> Backup:
     chosen = selection.resolve(source, chosen)
     matcher, used, saved = Matcher(chosen, library), set[str](), Backup()
+    tenants: dict[str, Manifest] = {}
     for manifest, traits, selected in selection.scan(source, chosen, matcher):
+        if not traits.is_cluster:
+            tenants[traits.id] = manifest
         if selected and paths.get(manifest, "metadata", "deletionTimestamp"):
             warn(f"{names.describe(manifest)} is being deleted, and is left out")
         elif selected:
-            saved.add(manifest)
+            tenant = tenants.get(traits.tenant) if traits.is_cluster else None
+            saved.add(_with_writers_noted(manifest, Context(library, tenant)))
             used |= matcher.uses(traits)
     used = library.ancestry(sorted(used))
     for name, template in library.items():
         if not chosen or name in used:
             saved.add(template)
     return saved
+
+
+def _with_writers_noted(stored: Manifest, context: Context) -> Manifest:
+    """Return the object with a record that says what only its managedFields tell so far, as a backup has none."""
+    writers, record = managers.of(stored), names.annotation(stored, names.SOURCES)
+    if not record or not (writers.applied or writers.operator):
+        return stored
+    done = complete(Edit.empty(stored), context, roads.CONTROLLER["manual"])
+    noted = paths.editable(stored)
+    paths.put(noted, provenance.ANNOTATION, names.annotation(done.manifest, names.SOURCES))
+    return noted if noted == done.manifest else stored
 
 
 def dump(saved: Backup, track: progress.Track = progress.silently) -> Iterator[str]:

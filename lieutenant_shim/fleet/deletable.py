@@ -41,7 +41,7 @@ def check_policy_is_current(manifest: Manifest, read_context: Callable[[], Conte
     if stored == "Retain" or (context := read_context()).library is None:
         return
     due = deletion_policy(inspect.after_rollout(manifest, context).manifest)
-    if _HARSHNESS.get(stored, 1) > _HARSHNESS.get(due, 1):
+    if is_harsher(stored, due):
         name = names.name_of(manifest)
         chosen = f"--tenant {name}" if manifest["kind"] == names.TENANT.kind else f"--cluster {name} --with-tenants"
         reason = (
@@ -49,6 +49,10 @@ def check_policy_is_current(manifest: Manifest, read_context: Callable[[], Conte
             f"first run `lieutenant-shim rollout {chosen} --apply`"
         )
         raise errors.InUse(reason, problems=[Problem(("spec", "deletionPolicy"), reason, "behind")])
+
+
+def is_harsher(policy: str, other: str) -> bool:
+    return _HARSHNESS.get(policy, 1) > _HARSHNESS.get(other, 1)
 
 
 def deletion_policy(manifest: Manifest) -> str:

@@ -16,7 +16,7 @@ from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.model import Manifest, masking, names, paths
 from lieutenant_shim.store import Store
 from lieutenant_shim.store.conflicts import retry_on_conflict
-from lieutenant_shim.templating import repositories
+from lieutenant_shim.templating import managers, provenance, repositories
 from lieutenant_shim.templating.library import Library
 
 Result = Literal["copy", "finish", "overwrite", "present", "differs", "failed"]
@@ -165,12 +165,19 @@ class _Restore:
 
 
 def _put_back(manifest: Manifest, present: Manifest) -> Manifest:
-    """Return the stored object with the spec, labels and annotations of the backup."""
+    """Return the stored object with the spec, labels and annotations of the backup.
+
+    What the operator has added stays, and so does what templates filled if the backup has no record of its own.
+    """
     after = paths.copy(present | {"spec": manifest["spec"]})
     for key in ("labels", "annotations"):
         after["metadata"].pop(key, None)
     after["metadata"] |= paths.copy(manifest["metadata"])
-    for path in ((*_ANNOTATIONS, names.TAKE_OVER), (*_ANNOTATIONS, names.IMPORTING)):
+    added = {(*_ANNOTATIONS, names.TAKE_OVER), (*_ANNOTATIONS, names.IMPORTING), *managers.of(present).operator}
+    if not names.annotation(manifest, names.SOURCES):
+        added |= {provenance.ANNOTATION, *provenance.intact(present, provenance.read(present).sources)}
+    holders = {path[:-1] for path in added}
+    for path in added - holders:
         if paths.get(after, *path) is None and (value := paths.get(present, *path)) is not None:
             paths.put(after, path, value)
     return after
@@ -212,9 +219,8 @@ def _given_up(present: Manifest) -> Manifest:
     """
     after = paths.editable(present)
     paths.remove(after, (*_ANNOTATIONS, names.IMPORTING))
-    for entry in after["metadata"].get("managedFields", ()):
-        if entry.get("manager") == names.MANAGER and not entry.get("subresource"):
-            entry["fieldsV1"] = _OUR_FIELDS
+    for entry in managers.entries(after, names.MANAGER):
+        entry["fieldsV1"] = _OUR_FIELDS
     return after
 
 

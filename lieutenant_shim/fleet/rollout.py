@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import commit, progress, selection, status
 from lieutenant_shim.fleet.libraries import read_library
-from lieutenant_shim.fleet.plan import Request, RolloutPlan, RolloutStep, after
+from lieutenant_shim.fleet.plan import RolloutPlan, RolloutStep, after
+from lieutenant_shim.fleet.request import Request
 from lieutenant_shim.fleet.selection import Traits
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import Problem
@@ -23,7 +24,7 @@ OUTCOMES: tuple[Result, ...] = ("changed", "unchanged", "remaining", "skipped", 
 class RolloutResult(NamedTuple):
     step: RolloutStep
     outcome: Result
-    """In a preview, what it would be."""
+    """In a preview, this is what would become of the step."""
 
 
 def run(
@@ -42,20 +43,24 @@ def run(
     results = _stage((step for step, _ in track(plan.steps(), "Reading")), limit)
     if not results:
         selection.check_not_empty(store, settings.namespace)
+    unmatched = plan.unmatched()
     if apply:
         results = list(map(_Writer(store, plan).write, track(results, "Writing")))
     counts = Counter(result.outcome for result in results)
     totals: status.Data = {outcome: counts[outcome] for outcome in OUTCOMES}
     objects = [_describe(result, library) for result in results]
-    return {"applied": apply, "selected": len(objects), **totals, "objects": objects}
+    return {"applied": apply, "selected": len(objects), **totals, "unmatched": unmatched, "objects": objects}
 
 
 def _describe(result: RolloutResult, library: Library) -> status.Data:
     step = result.step
     return status.describe(step, library) | {
         "outcome": result.outcome,
+        "moves": step.moves_to is not None,
         "movesTo": step.moves_to or [],
         "adopted": [paths.dotted(path) for path in step.adopted],
+        "notes": list(step.notes),
+        "spreads": [paths.dotted(path) for path in step.spreads],
         "needsTenant": step.needs_tenant,
     }
 
@@ -63,7 +68,7 @@ def _describe(result: RolloutResult, library: Library) -> status.Data:
 def _stage(steps: Iterable[RolloutStep], limit: int | None) -> list[RolloutResult]:
     """Order the steps, each tenant just before its clusters, and leave those past the limit for later."""
     results, changed = [], 0
-    for step in sorted(steps, key=lambda step: (step.tenant, step.kind == names.CLUSTER, step.id)):
+    for step in sorted(steps, key=lambda step: (step.filled_from, step.kind == names.CLUSTER, step.id)):
         outcome = _outcome(step)
         changed += outcome == "changed"
         if limit is not None and outcome == "unchanged":
@@ -84,8 +89,8 @@ class _Writer:
         step = planned.step
         if planned.outcome == "remaining" or not step.writes:
             return planned
-        if step.tenant in self._failed and step.kind == names.CLUSTER:
-            return _stopped(step, "skipped", f"its tenant {step.tenant} could not be changed")
+        if step.filled_from in self._failed and step.kind == names.CLUSTER:
+            return _stopped(step, "skipped", f"its tenant {step.filled_from} could not be changed")
         try:
             return retry_on_conflict(self._store, lambda: self._write_afresh(step))
         except errors.ShimError as error:

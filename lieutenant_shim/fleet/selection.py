@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 import orjson
@@ -16,6 +17,8 @@ from lieutenant_shim.model import selectors as label_selectors
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating.library import Library, named_by
+
+_MOST_BY_NAME = 20
 
 
 class Source(Protocol):
@@ -109,7 +112,7 @@ class Matcher:
     """A Matcher applies a selection to one fleet. It must see the tenants before the clusters."""
 
     def __init__(self, selection: Selection, library: Library, moved_to: Collection[str] = ()) -> None:
-        """In a move, a cluster stays selected after its tenant has `moved_to` other templates, as it must follow."""
+        """Start a pass. A cluster stays selected after its tenant has `moved_to` other templates, to follow it."""
         self._selection, self._library, self._moved_to = selection, library, frozenset(moved_to)
         self._tenants: dict[str, tuple[str, ...]] = {}
         self._ancestries: dict[tuple[str, ...], frozenset[str]] = {}
@@ -118,6 +121,8 @@ class Matcher:
     def selects(self, traits: Traits) -> bool:
         self._known["tenant"].add(traits.tenant)
         self._known["template"].update(traits.templates)
+        if not self._moved_to.isdisjoint(traits.templates):  # An earlier run may have moved the last that named them.
+            self._known["template"].update(self._selection.templates)
         if traits.is_cluster:
             self._known["cluster"].add(traits.id)
         else:
@@ -157,13 +162,28 @@ class Matcher:
 
 
 def scan(store: Source, selection: Selection, matcher: Matcher) -> Iterator[tuple[Manifest, Traits, bool]]:
-    """Yield each object of the fleet, tenants first, and whether it is selected."""
-    for kind, tenant in ((names.TENANT, ""), (names.CLUSTER, selection.only_tenant)):
-        for manifest in store.scan(kind, tenant=tenant):
-            traits = Traits.of(manifest)
-            yield manifest, traits, matcher.selects(traits)
+    """Yield at least the selected objects and their tenants, tenants first, and whether each is selected."""
+    whole = chain(store.scan(names.TENANT), store.scan(names.CLUSTER, tenant=selection.only_tenant))
+    for manifest in _read_by_name(store, selection) or whole:
+        traits = Traits.of(manifest)
+        yield manifest, traits, matcher.selects(traits)
     if error := matcher.unknown():
         raise error
+
+
+def _read_by_name(store: Source, selection: Selection) -> list[Manifest]:
+    """Return a few named clusters after their tenants, or nothing if one is missing: a hint needs all the names."""
+
+    def read(kind: Kind, wanted: Collection[str]) -> list[Manifest]:
+        asked = (store.get_by_listing(kind, name) for name in sorted(wanted) if names.DNS_NAME.fullmatch(name))
+        found = list(filter(None, asked))
+        return found if len(found) == len(wanted) else []
+
+    if selection.tenants or selection.templates or len(selection.clusters) > _MOST_BY_NAME:
+        return []
+    clusters = read(names.CLUSTER, selection.clusters)
+    tenants = read(names.TENANT, {Traits.of(cluster).tenant for cluster in clusters})
+    return [*tenants, *clusters] if tenants else []
 
 
 def check_not_empty(store: Store, namespace: str) -> None:

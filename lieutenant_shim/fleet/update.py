@@ -102,7 +102,9 @@ def _names(caller: Caller, kind: Kind, stored: Manifest, old: View, body: View) 
         if not body.get(key) or old.get(key) in ids.candidates(of, body[key]):
             continue
         if key == "id" or provenance.read(stored).state != "waiting":
-            raise errors.BadRequest(f"{key} is {old.get(key, '')!r} and cannot change after creation")
+            command = f"lieutenant-shim rollout --cluster {old['id']} --to-tenant ID"
+            advice = f"; to move it, run `{command}`" if key == "tenant" else ""
+            raise errors.BadRequest(f"{key} is {old.get(key, '')!r} and cannot change after creation{advice}")
         new["tenant"] = create.find_tenant(caller, body["tenant"])[0]
     return new
 

@@ -144,3 +144,28 @@ def test_the_guides_command_issues_a_new_install_url_for_each_restored_cluster(k
     printed = subprocess.run(["bash", "-c", command], env=env, capture_output=True, text=True, check=True).stdout
     expected = [[name, k8s.ok("GET", f"/clusters/{name}")["installURL"]] for name in ("c-fern", "c-moss")]
     assert [line.split() for line in printed.splitlines()] == expected
+
+
+def test_what_only_managed_fields_told_survives_a_restore(k8s):
+    k8s.add_templates(DEFAULT, facts("gold", sla="99"))
+    k8s.add_fleet(template="gold")
+    k8s.kube.apply(manifest("Cluster", "c-moss", {"facts": {"sla": "99"}}))
+    exported = run(k8s, "export").stdout
+    k8s.kube.delete("Cluster", "c-moss")
+    restore(k8s, exported, "--apply")
+
+    k8s.add_templates(facts("gold", sla="50"))
+    run(k8s, "rollout", "--apply")
+    assert k8s.ok("GET", "/clusters/c-moss")["facts"]["sla"] == "99"
+
+
+def test_what_templates_filled_since_is_no_difference_from_a_file_without_a_record(embedded):
+    embedded.add_templates(DEFAULT)
+    short = yaml.safe_dump(manifest("Tenant", "t-acme", {"displayName": "Acme"}))
+    restore(embedded, short, "--apply")
+    run(embedded, "rollout", "--apply")
+    filled = stored(embedded)
+    assert restore(embedded, short, "--overwrite", "--apply").stdout.startswith(
+        "0 copied into the embedded store, 1 there"
+    )
+    assert stored(embedded) == filled

@@ -10,7 +10,7 @@ from tests.support.kube import manifest, rule, template
 from tests.support.processes import eventually, shim
 from tests.support.proxy import FaultProxy
 
-URL = {"gitRepo": {"url": "ssh://git@git.example.com/acme/config.git"}}
+URL = {"gitRepo": {"url": "ssh://git@git.example.com/other/config.git"}}
 
 
 def rollout(api, *flags, **options):
@@ -45,12 +45,14 @@ def test_a_corrected_fact_reaches_all_but_the_overrides_and_no_repository_moves(
     before, preview = stored(api), rollout(api)
     assert stored(api) == before
     assert "2 clusters: spec.facts.tier silver to gold  (c-fern, c-moss)\n" in preview
-    assert "1 cluster: spec.facts.tier stays mine, though the templates give gold  (c-edited)\n" in preview
+    assert "Left as they are: 4 held fields and 2 overrides, which --each lists.\n" in preview
     assert "3 to change, 2 unchanged, 0 failed." in preview
     assert "\x1b" not in preview
-    assert "Cluster c-moss\n  spec.facts.tier silver to gold\n  held: " in rollout(api, "--each")
+    listed = rollout(api, "--each")
+    assert "Cluster c-moss\n  spec.facts.tier silver to gold\n  held: " in listed
+    assert "override: spec.facts.tier stays mine, though the templates give gold\n" in listed
 
-    applied = rollout(api, "--apply")
+    applied = rollout(api, "--apply", "--each")
     assert tiers(api) == {"c-born": "silver", "c-edited": "mine", "c-fern": "gold", "c-moss": "gold"}
     assert "repoName stays c-moss, though the templates give catalog-c-moss" in applied
     after = stored(api)
@@ -131,6 +133,35 @@ def test_objects_can_be_moved_off_a_template_that_is_gone(api):
     assert tiers(api) == {"c-moss": "gold"}
 
 
+def test_an_interrupted_move_off_a_template_that_is_gone_can_be_run_again_to_the_end_and_beyond(embedded):
+    levels = (template(name, clusterTemplate={"facts": {"tier": name}}) for name in ("silver", "gold"))
+    embedded.add_templates(default("none"), *levels)
+    embedded.ok("POST", "/tenants", {"id": "t-acme", "template": "silver"} | URL)
+    add_clusters(embedded, "c-moss")
+    embedded.remove_template("silver")
+    move = ("--template", "silver", "--to", "gold", "--limit", "1", "--apply")
+    assert "'silver' was not found" not in "".join(rollout(embedded, *move) for _ in range(3))
+    assert tiers(embedded) == {"c-moss": "gold"}
+
+
+def test_a_move_that_concerns_nothing_says_why(embedded):
+    embedded.add_templates(default("none"), template("gold", clusterTemplate={"facts": {"tier": "gold"}}))
+    embedded.add_fleet()
+    assert "No selected object itself names default" in rollout(embedded, "--template", "default", "--to", "gold")
+
+
+def test_a_preview_marks_the_additions_that_the_operator_makes_by_itself(k8s):
+    def giving(name, **facts):
+        return template(name, clusterTemplate={"facts": facts})
+
+    k8s.add_templates(giving("default", tier="a"), giving("eks", cloud="aws"))
+    k8s.add_fleet(template="eks")
+    k8s.add_templates(giving("default", tier="b", backup="daily"), giving("eks", cloud="aws", zone="a"))
+    spreads = {each["id"]: each["spreads"] for each in run_json(k8s, "rollout")["objects"]}
+    assert spreads == {"t-acme": ["spec.clusterTemplate.facts.backup"], "c-moss": ["spec.facts.backup"]}
+    assert "by itself, without stages:\n  1 tenant: spec.clusterTemplate.facts.backup  (t-acme)\n" in rollout(k8s)
+
+
 def test_reset_hands_back_an_override_and_a_removed_field_but_no_repository(api):
     api.add_templates(default("silver"))
     api.add_fleet(facts={"tier": "mine"})
@@ -193,11 +224,12 @@ def test_a_preview_only_lists(k8s):
 
 def test_adopt_takes_over_what_the_operator_filled(k8s):
     k8s.add_templates(default("silver"))
-    k8s.kube.apply(
+    fleet = (
         manifest("Tenant", "t-acme", default("silver")["spec"]),
         manifest("Cluster", "c-same", {"tenantRef": {"name": "t-acme"}, "facts": {"tier": "silver"}}),
         manifest("Cluster", "c-other", {"tenantRef": {"name": "t-acme"}, "facts": {"tier": "other"}}),
     )
+    k8s.kube.kubectl("create", "-f", "-", stdin=yaml.safe_dump_all(fleet))
     assert "spec.facts.tier follows its template" in rollout(k8s, "--adopt", "--apply")
     assert names.SOURCES in k8s.kube.get("Tenant", "t-acme")["metadata"]["annotations"]
     k8s.add_templates(default("gold"))

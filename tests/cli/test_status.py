@@ -1,8 +1,12 @@
+import json
+from math import inf
+
 import pytest
 
 from lieutenant_shim.model import names
 from tests.support.commands import run, run_json
 from tests.support.kube import manifest, rule, template
+from tests.support.proxy import FaultProxy
 
 REPOSITORY = {"path": "git", "repoName": "{{ .Name }}"}
 DEFAULT = template("default", gitRepoTemplate=REPOSITORY, clusterTemplate={"gitRepoTemplate": REPOSITORY})
@@ -114,3 +118,35 @@ def test_the_route_needs_the_right_to_list_all_three_kinds(k8s, lacking):
     status, reason = k8s.refusal("GET", "/status", token=token)
     assert status == 403
     assert lacking in reason
+
+
+def test_no_report_shows_a_masked_value(api):
+    def giving_variable(value, *, masked=True):
+        variables = [{"name": "TOKEN", "value": value, "gitlabOptions": {"masked": masked}}]
+        return {"gitRepoTemplate": REPOSITORY | {"ciVariables": variables}}
+
+    api.add_templates(template("default", **giving_variable("s3cret-old", masked=False)))
+    api.ok("POST", "/tenants", {"id": "t-follows"})
+    own = manifest("Tenant", "t-own", giving_variable("s3cret-own"))
+    own["spec"]["gitRepoTemplate"]["repoName"] = "own"
+    run(api, "import", "-f", "-", "--apply", stdin=json.dumps(own))
+    api.add_templates(template("default", **giving_variable("s3cret-new")))
+
+    token = api.kube.plane.admin_token if api.kube else api.token
+    shown = [api.get(f"/status{query}", token=token).text for query in ("", "?tenant=t-own", "?tenant=t-follows")]
+    for command in ("status --each", "status --each -ojson", "rollout --each", "rollout -ojson", "rollout --apply"):
+        done = run(api, *command.split())
+        shown.append(done.stdout + done.stderr)
+    for text in shown:
+        assert "TOKEN" in text
+        assert "s3cret" not in text
+
+
+def test_a_few_clusters_are_read_by_name(k8s):
+    k8s.add_templates(DEFAULT)
+    k8s.add_fleet()
+    k8s.ok("POST", "/clusters", {"id": "c-fern", "tenant": "t-acme"})
+    with FaultProxy(k8s.kube.plane) as proxy:
+        proxy.inject("drop", r"GET \S+/(clusters|tenants)\?(?!\S*fieldSelector)", inf)
+        assert run_json(k8s, "rollout", "--cluster", "moss", server=proxy.url)["selected"] == 1
+        run(k8s, "rollout", server=proxy.url, status=1)

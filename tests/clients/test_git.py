@@ -6,8 +6,9 @@ import pytest
 
 from tests.support import peers
 from tests.support.gitlab import GitLab
-from tests.support.kube import Kube, manifest
+from tests.support.kube import Kube, manifest, rule, template
 from tests.support.processes import eventually, shim
+from tests.support.service import KubernetesService
 
 CONFIGURATION = "parameters: {precious: true}\n"
 
@@ -77,4 +78,46 @@ def test_import_and_migrate_delete_nothing_in_git(operated, gitlab, tmp_path):
             eventually(lambda kube=kube: at_rest(kube, gitlab, 60), 180)
             again = run(kube, *command, stdin=exported)
         assert gitlab.events == []
-        assert again.startswith("0 to copy")
+        assert again.startswith("0 to copy"), again
+
+
+def test_a_rotation_and_a_move_neither_make_nor_delete_a_repository(operated, gitlab, tmp_path):
+    def default(secret):
+        repositories = [{"path": path, "repoName": "{{ .Name }}"} for path in ("tenants", "catalogs")]
+        tenants, catalogs = (each | {"apiSecretRef": {"name": secret}} for each in repositories)
+        return template("default", gitRepoTemplate=tenants, clusterTemplate={"gitRepoTemplate": catalogs})
+
+    with operated() as kube, KubernetesService(tmp_path, kube, DEFAULT_API_SECRET_REF_NAME="git") as api:
+        kube.apply(default("git"), template("careful", clusterTemplate={"deletionPolicy": "Retain"}))
+        api.ok("POST", "/tenants", {"id": "t-old", "template": "careful"})
+        api.ok("POST", "/tenants", {"id": "t-new"})
+        api.ok("POST", "/clusters", {"id": "c-moss", "tenant": "t-old"})
+        eventually(lambda: at_rest(kube, gitlab, 3))
+        url = kube.get("Cluster", "c-moss")["spec"]["gitRepoURL"]
+        gitlab.events.clear()
+
+        kube.apply(gitlab.secret("git-2"), default("git-2"))
+        run(kube, "rollout", "--rotate-secret", "git=git-2", "--apply")
+        kube.delete("Secret", "git", api_version="v1")
+        gitlab.tokens.remove("git")
+        eventually(lambda: {each["spec"]["apiSecretRef"]["name"] for each in kube.list("GitRepo")} == {"git-2"})
+
+        access = rule("clusters", "get", "c-moss")
+        eventually(lambda: kube.allows("t-old", access))
+        assert "c-moss.yml from ssh://" in run(kube, "rollout", "--cluster", "c-moss", "--to-tenant", "t-new")
+        gitlab.projects["tenants/t-new"].files["c-moss.yml"] = CONFIGURATION
+        run(kube, "rollout", "--cluster", "c-moss", "--to-tenant", "t-new", "--apply")
+        eventually(lambda: kube.allows("t-new", access) and not kube.allows("t-old", access))
+        api.ok("POST", "/clusters", {"id": "c-later", "tenant": "t-old"})
+        eventually(lambda: at_rest(kube, gitlab, 4) and gitlab.happened("delete file"))
+
+        moved = kube.get("Cluster", "c-moss")
+        assert [owner["name"] for owner in moved["metadata"]["ownerReferences"]] == ["t-new"]
+        assert (moved["spec"]["gitRepoURL"], kube.get("GitRepo", "c-moss")["spec"]["deletionPolicy"]) == (url, "Retain")
+        run(kube, "status", "--check")
+    assert gitlab.projects["tenants/t-new"].files["c-moss.yml"] == CONFIGURATION
+    assert sorted(gitlab.events) == [
+        ("create file", "tenants/t-old", "c-later.yml"),
+        ("create project", "catalogs/c-later"),
+        ("delete file", "tenants/t-old", "c-moss.yml"),
+    ]

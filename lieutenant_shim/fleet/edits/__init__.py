@@ -10,13 +10,11 @@ from lieutenant_shim.store import Store
 from lieutenant_shim.templating.library import Library
 
 
-def of(request: Request, store: Store, library: Library, destination: Manifest | None) -> list[FleetEdit]:
+def of(request: Request, store: Store, library: Library, destination: str) -> list[FleetEdit]:
     """Return the edits that a request asks for, in the order in which they are made. A bad request raises."""
     for name in (*request.move_to, *request.add_templates):
         if name not in library:
             raise selection.not_found("template", name, library)
-    if request.move_to and not request.selection.templates:
-        raise errors.BadRequest("--to needs --template, which names the template to leave")
     if request.kind and not (request.add_templates or request.remove_templates or request.values):
         raise errors.BadRequest("--kind is only for --add-template, --remove-template and --set")
     if both := set(request.add_templates) & set(request.remove_templates):
@@ -37,7 +35,7 @@ def of(request: Request, store: Store, library: Library, destination: Manifest |
         *([adoption.Respell(store)] if request.adopt else []),
         # These two check the completed object, so they come last.
         *rotations,
-        *([tenants.Move(names.name_of(destination))] if destination else []),
+        *([tenants.Move(destination)] if destination else []),
     ]
 
 

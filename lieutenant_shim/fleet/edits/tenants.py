@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lieutenant_shim.fleet import deletable
 from lieutenant_shim.fleet.edits.subject import Subject
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import Problem
@@ -12,7 +13,6 @@ from lieutenant_shim.templating.completion import Completion
 COPY_FIRST = "copy-first"
 
 _POLICY = ("spec", "deletionPolicy")
-_HARSHNESS = ("", "Retain", "Archive", "Delete")
 _OPERATORS_DEFAULT = "Archive"
 
 
@@ -50,7 +50,7 @@ def _keep_deletion_policy(subject: Subject) -> Completion:
     in_effect = subject.get(copies.COPIES[_POLICY]) or subject.get(_POLICY) or _OPERATORS_DEFAULT
     for path in (_POLICY, copies.COPIES[_POLICY]):
         old, new = subject.get(path) or "", paths.get(done.manifest, *path) or ""
-        if new != old and (not new or _HARSHNESS.index(new) > _HARSHNESS.index(in_effect)):
+        if new != old and (not new or deletable.is_harsher(new, in_effect)):
             subject.make_own(path, old or in_effect)
             done = subject.trial()
     return done
