@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 import orjson
 
-from lieutenant_shim.controller.compact import READS_STATUS
-from lieutenant_shim.controller.compact import Owner as Owner
+from lieutenant_shim.controller.compact import READS_STATUS, Owner
 from lieutenant_shim.controller.resources.cached import Summary, Template
 from lieutenant_shim.controller.resources.course import Inputs
 from lieutenant_shim.kube.client import Client, url

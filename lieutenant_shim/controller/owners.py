@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller.cache import Cache, Owner
+from lieutenant_shim.controller.cache import Cache
+from lieutenant_shim.controller.compact import Owner
 from lieutenant_shim.controller.events import Events
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
 from lieutenant_shim.fleet import claims, commit, tokens
