@@ -6,7 +6,7 @@ import timeit
 from collections import defaultdict
 from contextlib import ExitStack
 
-from benchmarks import fleet, load, tables, workloads
+from benchmarks import baseline, fleet, load, tables, workloads
 from benchmarks.workloads import WORKLOADS, Contender
 from lieutenant_shim import bundled, fill_cluster
 from tests.support import peers
@@ -89,7 +89,8 @@ def _start(plane, folder, options, stack, accounts):
         "embedded": stack.enter_context(EmbeddedService(folder, bundled.TEMPLATES)),
     }
     if options.baseline:
-        its_own = fleet.Namespace(plane, options.clusters)
+        with baseline.Filler(options.baseline) as fill:
+            its_own = fleet.Namespace(plane, options.clusters, fill=fill, templates=fill.templates)
         if accounts:
             its_own.add_accounts()
         services["baseline"] = stack.enter_context(KubernetesService(folder, its_own, program=options.baseline))

@@ -5,9 +5,10 @@ import json
 import uuid
 from functools import cache
 
+import lieutenant_shim
 from benchmarks import etcd, load
 from benchmarks.load import Request
-from lieutenant_shim import bundled, fill_cluster, fill_tenant, yamlfiles
+from lieutenant_shim import bundled, yamlfiles
 from tests.support.kube import API_USER, SYN, Kube, manifest
 from tests.support.processes import eventually
 
@@ -46,13 +47,17 @@ def compile_meta(number):
     return {"lastCompile": "2026-01-02T03:04:05Z", "global": checkout("global"), "instances": instances}
 
 
+def _fill(function, *manifests):
+    return getattr(lieutenant_shim, function)(*manifests, TEMPLATES)
+
+
 @cache
-def tenant(name):
+def tenant(name, fill=_fill):
     spec = {"displayName": name, "gitRepoURL": repository(name)["url"]}
-    return fill_tenant(manifest("Tenant", name, spec, labels={"lieutenant-shim.dev/template": "customer"}), TEMPLATES)
+    return fill("fill_tenant", manifest("Tenant", name, spec, labels={"lieutenant-shim.dev/template": "customer"}))
 
 
-def cluster(number, owner):
+def cluster(number, owner, fill=_fill):
     keys = {"steward": {"type": "ssh-ed25519", "key": KEY}}
     spec = {
         "displayName": f"Cluster {number}",
@@ -62,7 +67,7 @@ def cluster(number, owner):
         "gitRepoTemplate": {"repoType": "auto", "deployKeys": keys},
     }
     draft = manifest("Cluster", cluster_id(number), spec, labels={"syn.tools/tenant": owner})
-    return fill_cluster(draft, tenant(owner), TEMPLATES)
+    return fill("fill_cluster", draft, tenant(owner, fill))
 
 
 def status(number):
@@ -78,14 +83,14 @@ def status(number):
 class Namespace(Kube):
     """A namespace with the library and a fleet. `one_tenant` gives all clusters to the first tenant."""
 
-    def __init__(self, plane, size, one_tenant=False):
+    def __init__(self, plane, size, one_tenant=False, fill=_fill, templates=TEMPLATES):
         super().__init__(plane)
         self.root = f"/apis/{SYN}/namespaces/{self.namespace}"
         self.user = self.account("api-user", API_USER)
-        self.size, self._one_tenant = 1, one_tenant
-        self.apply(*TEMPLATES)
-        self.send([("POST", f"{self.root}/tenants", tenant(tenant_id(0)))])
-        self.send([("POST", f"{self.root}/clusters", cluster(0, tenant_id(0)))])
+        self.size, self._one_tenant, self._fill = 1, one_tenant, fill
+        self.apply(*templates)
+        self.send([("POST", f"{self.root}/tenants", tenant(tenant_id(0), fill))])
+        self.send([("POST", f"{self.root}/clusters", cluster(0, tenant_id(0), fill))])
         self.set_status([(0, status(0))])
         self.grow(size)
 
@@ -94,11 +99,11 @@ class Namespace(Kube):
         numbers = range(self.size, size)
         owners = {number: tenant_id(0 if self._one_tenant else number) for number in numbers}
         new_tenants = {owners[number] for number in numbers if number % PER_TENANT == 0} - {tenant_id(0)}
-        self.send(("POST", f"{self.root}/tenants", tenant(name)) for name in new_tenants)
+        self.send(("POST", f"{self.root}/tenants", tenant(name, self._fill)) for name in new_tenants)
         first = json.loads(etcd.read(self, cluster_id(0)))
 
         def stored(number):
-            own = cluster(number, owners[number])
+            own = cluster(number, owners[number], self._fill)
             metadata = first["metadata"] | own["metadata"] | {"uid": str(uuid.uuid4())}
             return cluster_id(number), json.dumps(own | {"metadata": metadata, "status": status(number)}).encode()
 
