@@ -1,4 +1,4 @@
-"""Go's text/template, for untrusted templates over plain data. It gives Go's result or refuses.
+"""This package is Go's text/template, for untrusted templates over plain data. It gives Go's result or refuses.
 
 A source goes through `lexer` and `parser` to `nodes`, which `compiler` turns into closures for `runtime`
 and `checker` reads without running. Data is described by `schema` and seen through `values`.

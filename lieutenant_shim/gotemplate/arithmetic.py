@@ -1,4 +1,4 @@
-"""Sprig's arithmetic. It is on 64-bit integers, and takes whatever is not a number for 0."""
+"""Sprig's arithmetic works on 64-bit integers, and takes whatever is not a number for 0."""
 
 import functools
 import re
@@ -14,7 +14,7 @@ _LITERAL = re.compile(rb"([-+]?[0-9][0-9a-fA-FoOxX_]{0,130})(?:\.0+)?")
 
 
 def _atoi(budget: Budget, text: Value) -> int:
-    """The nearest int64 for a number that is too large."""
+    """Parse a decimal integer, and return the nearest int64 for a number that is too large."""
     match = _DECIMAL.fullmatch(values.text(text))
     return max(_RANGE[0], min(int(match[1] + b"0" + match[2][:20]), _RANGE[-1])) if match else 0
 
@@ -31,7 +31,7 @@ def _int(value: Value) -> int:
 
 
 def _literal(text: bytes) -> int:
-    """Unlike `atoi`, this reads Go's prefixes, so 010 is 8."""
+    """Parse an integer with Go's prefixes, so that 010 is 8, unlike in `atoi`."""
     match = _LITERAL.fullmatch(text)
     try:
         number = int(re.sub(rb"^([-+]?)0(?=[0-9_])", rb"\g<1>0o", match[1]), 0) if match else 0
@@ -45,7 +45,7 @@ def _wrapped(number: int) -> int:
 
 
 def _quotient(dividend: Value, divisor: Value) -> int:
-    """Go rounds towards zero."""
+    """Divide two integers, rounding towards zero as Go does."""
     left, right = _int(dividend), _int(divisor)
     if not right:
         raise ExecError("division by zero")

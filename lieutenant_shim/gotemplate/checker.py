@@ -1,4 +1,4 @@
-"""Finds, from types alone, what would fail in any branch. Where it cannot tell, it says nothing."""
+"""The checker finds, from types alone, what would fail in any branch. Where it cannot tell, it says nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,14 +22,14 @@ _SAMPLES = {"string": "x", "bool": True, "int": 1, "float": 1.0, "time": "2006-0
 
 @dataclass(frozen=True)
 class _Known:
-    """What is known of a value."""
+    """This holds what the checker knows of a value."""
 
     type: schema.Type = schema.ANY
     path: Path | None = None
-    """Where in the data it comes from."""
+    """This says where in the data the value comes from."""
     constant: Value = None
     operands: tuple[Path, ...] = ()
-    """Where the operands come from, if it is the result of `and` or `or`."""
+    """This says where the operands come from, if the value is the result of `and` or `or`."""
 
     def sources(self) -> tuple[Path, ...]:
         return (self.path,) if self.path else self.operands
@@ -40,11 +40,11 @@ class _Known:
         return _Known(type or schema.ANY, (*self.path, name))
 
     def name(self) -> str | None:
-        """The key that this is, if the template spells it."""
+        """Return the value as a map's key, if the template spells it."""
         return self.constant.decode(errors="replace") if isinstance(self.constant, bytes) else None
 
     def sample(self) -> Value | None:
-        """A value that stands for all of this type."""
+        """Return a value that stands for every value of its type."""
         if self.constant is not None or self.type is schema.ANY:
             return self.constant
         return values.wrap(self.type, _sample(self.type))
@@ -61,7 +61,7 @@ def _sample(type: schema.Type) -> Any:
 
 
 class Checker:
-    """Walks each template once for each dot that it is called with. An error counts if it occurs with all."""
+    """A Checker walks each template once for each dot that it is called with. An error counts if it occurs with all."""
 
     def __init__(self, tree: nodes.Tree, functions: expressions.Functions, root: schema.Type) -> None:
         self.reads: set[Path] = set()
@@ -152,7 +152,7 @@ class Checker:
         self._body(node.body, item)
 
     def _pipeline(self, node: nodes.Pipeline, certain: bool = True) -> _Known:
-        """A pipeline in parentheses is not certain to run: `and` and `or` may skip it."""
+        """Check a pipeline. One in parentheses is not certain to run: `and` and `or` may skip it."""
         piped: list[_Known] = []
         for command in node.commands:
             piped = [self._command(command, piped)]
@@ -179,7 +179,7 @@ class Checker:
         return _UNKNOWN
 
     def _head(self, head: nodes.Operand, inner: _Known, arguments: list[_Known]) -> _Known:
-        """`inner` is the result of a pipeline in parentheses, or the base of a chain."""
+        """Check a first operand. `inner` is the result of a pipeline in parentheses, or the base of a chain."""
         match head:
             case nodes.Constant(value=value):
                 constant = values.Written(value) if isinstance(value, bytes) else value

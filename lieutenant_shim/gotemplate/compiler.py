@@ -1,4 +1,4 @@
-"""Compiles the statements of a tree to closures, which `runtime` runs one after another."""
+"""This module compiles the statements of a tree to closures, which `runtime` runs one after another."""
 
 # Otherwise each closure would carry its own copy of its annotations.
 from __future__ import annotations
@@ -11,7 +11,7 @@ from lieutenant_shim.gotemplate.runtime import Run, Step, Variables
 from lieutenant_shim.gotemplate.values import Value
 
 _Exits = dict[str, int]
-"""How many of the run's blocks a `break` and a `continue` leave."""
+"""This says how many of the run's blocks a `break` and a `continue` leave."""
 
 
 def compile(source: str, tree: nodes.Tree, functions: expressions.Functions) -> list[Step]:
@@ -31,7 +31,7 @@ class _Compiler:
         return [self.statement(node, exits) for node in body]
 
     def branch(self, body: nodes.Body, exits: _Exits) -> Callable[[], list[Step]]:
-        """Compiled when it is first taken, since closures take three times the memory of the tree."""
+        """Return a branch that is compiled on first use, since closures take three times the memory of the tree."""
         compiled: list[Step] | None = None
 
         def steps() -> list[Step]:
@@ -95,7 +95,7 @@ class _Compiler:
         return step
 
     def loop(self, node: nodes.Range, exits: _Exits) -> Step:
-        """A running loop is two blocks: the iterations, and the body of the current one."""
+        """Compile a `range`. It runs as two blocks: the iterations, and the body of the current one."""
         evaluate, names = expressions.pipeline(node.pipeline, self.functions), node.pipeline.variables
         body = self.body(node.body, {"continue": 1, "break": 2})
         # In Go, a break in the else branch ends only that branch, but a continue reaches the outer loop.
@@ -147,7 +147,7 @@ def _jump(count: int) -> Step:
 
 
 def _carry_on(run: Run) -> None:
-    """Hands control to the block that was just entered."""
+    """Hand control to the block that was just entered."""
 
 
 def entries(collection: Value, variables: int) -> Iterator[tuple[Value, Value]]:

@@ -1,4 +1,4 @@
-"""Sprig's functions on lists and maps. Each pays a step for every item that it goes through."""
+"""These are Sprig's functions on lists and maps. Each pays a step for every item that it goes through."""
 
 import itertools
 from collections.abc import Callable, Iterable
@@ -39,7 +39,7 @@ def _at(position: int) -> Callable[..., Value]:
 
 
 def _identity(budget: Budget, value: Value) -> object:
-    """Equal for values that Go finds deeply equal. As in Go, 1 is neither 1.0 nor true."""
+    """Return a key that is equal for values that Go finds deeply equal. As in Go, 1 is neither 1.0 nor true."""
     if isinstance(value, bytes | int | float):
         return values.type_of(value), value
     return plain.to_json(budget, value)
@@ -99,7 +99,7 @@ def _made(entries: Iterable[tuple[str, Value]]) -> values.Map:
 
 
 def _as_map(value: Value) -> values.Map:
-    """Unlike Go, this takes a map of strings, so that `hasKey .Labels "a"` works."""
+    """Return the value as a map. Unlike in Go, a map of strings will do, so that `hasKey .Labels "a"` works."""
     if isinstance(value, values.Missing):
         return values.Map(schema.OBJECT, {}, nil=True)
     if not isinstance(value, values.Map):
@@ -174,7 +174,7 @@ def _merge(budget: Budget, target: Value, *sources: Value) -> values.Map:
 
 
 def _changeable(budget: Budget, value: Value) -> values.Map:
-    """Sprig merges in place. Templates share the data, so a map from there is copied first."""
+    """Return a map that Sprig may change in place. One from the data is copied, since templates share that."""
     return _as_map(value) if _as_map(value).made else _made(_entries(budget, value))
 
 

@@ -1,8 +1,8 @@
-"""What the engine raises. The data may be secret, so a reason quotes only what the template itself spells."""
+"""The engine raises these errors. The data may be secret, so a reason quotes only what the template itself spells."""
 
 
 class Error(Exception):
-    """`line` and `column` count from 1, in characters of the template string."""
+    """A template failed at `line` and `column`, which count characters from 1."""
 
     def __init__(self, reason: str, offset: int | None = None) -> None:
         super().__init__(reason)
@@ -14,25 +14,25 @@ class Error(Exception):
         return f"{self.line}:{self.column}: {self.reason}"
 
     def blame(self, offset: int) -> None:
-        """Names the place in the source, unless a more exact one is known."""
+        """Name the place in the source, unless a more exact one is known."""
         if self.offset is None:
             self.offset = offset
 
 
 class ParseError(Error):
-    """Go would not parse this."""
+    """Go would not parse the template."""
 
 
 class ExecError(Error):
-    """Go would fail on this with the given data."""
+    """Go would fail to run the template with the given data."""
 
 
 class MissingKey(ExecError):
-    """In strict mode: a map lacks the key, or a field of nil was asked for."""
+    """In strict mode, a map lacks the key, or a field of nil was asked for."""
 
 
 class Unsupported(Error):
-    """Go may accept this, but it is not modelled here or not known yet."""
+    """Go may accept the template, but it uses what is not modelled here or not known yet."""
 
 
 class LimitError(Error):
@@ -40,5 +40,5 @@ class LimitError(Error):
 
 
 def shorten(text: str) -> str:
-    """A piece of the source, cut to fit in a reason."""
+    """Return a piece of the source, cut to fit in a reason."""
     return text if len(text) <= 120 else text[:117] + "..."

@@ -1,4 +1,4 @@
-"""Compiles a pipeline to a closure that computes its value."""
+"""This module compiles a pipeline to a closure that computes its value."""
 
 # Otherwise each closure would carry its own copy of its annotations.
 from __future__ import annotations
@@ -14,7 +14,7 @@ from lieutenant_shim.gotemplate.values import Value
 
 Functions = Mapping[str, Function]
 Expression = Callable[..., Value]
-"""Takes the run and, after a `|`, the value piped in."""
+"""An expression takes the run and, after a `|`, the value piped in."""
 
 
 def pipeline(node: nodes.Pipeline, functions: Functions) -> Expression:
@@ -46,7 +46,7 @@ def _words(node: nodes.Operand) -> int:
 
 
 def fault(command: nodes.Command, piped: bool, functions: Functions) -> Error | None:
-    """What is wrong with a command whatever the data. As in Go, it counts only once the command is reached."""
+    """Return what is wrong with a command whatever the data. As in Go, it counts only once that is reached."""
     head, count = command[0], len(command) - 1 + piped
     if isinstance(head, nodes.Function):
         function = functions[head.name]
@@ -163,7 +163,7 @@ def _member_of_nil(run: Run, owner: Value, node: nodes.Chain, index: int) -> Val
 
 
 def member(owner: schema.Type, node: nodes.Chain, index: int, count: int) -> schema.Member | None:
-    """The member that a name in a chain stands for, given `count` arguments. None for a map's key."""
+    """Return the member that a name in a chain stands for with `count` arguments, or None for a map's key."""
     name = node.names[index]
     found = owner.members.get(name)
     if not found and (owner.kind != "map" or name in owner.refused):

@@ -1,4 +1,4 @@
-"""Go's built-in functions. Each takes the budget first; the caller charges for arguments and result."""
+"""These are Go's built-in functions. Each takes the budget first, and the caller charges for arguments and result."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -18,13 +18,13 @@ class Function:
     least: int
     variadic: bool
     by_value: bool
-    """Whether it fails depends on its arguments' values, so it cannot be tried on samples of their types."""
+    """The function may fail by its arguments' values, so it cannot be tried on samples of their types."""
 
 
 def table(
     result: schema.Type, calls: Mapping[str, Callable[..., Value]], *, by_value: bool = False
 ) -> dict[str, Function]:
-    """Functions with one type of result. Their signatures say how many arguments they take."""
+    """Return a table of functions with one type of result. Their signatures give the number of arguments."""
     specs = {name: inspect.getfullargspec(call) for name, call in calls.items()}
     return {
         name: Function(calls[name], result, len(spec.args) - 1, bool(spec.varargs), by_value)
@@ -33,7 +33,7 @@ def table(
 
 
 def _kind(value: Value) -> str:
-    """Values of different kinds cannot be compared."""
+    """Return a value's kind. Values of different kinds cannot be compared."""
     type = values.type_of(value)
     return "pointer" if type.pointer else {"month": "int", "time": "struct"}.get(type.kind, type.kind)
 

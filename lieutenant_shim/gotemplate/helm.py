@@ -1,4 +1,4 @@
-"""Helm's `toYaml`. Go's YAML library is a port of libyaml, so only the quoting and the order of keys are ours."""
+"""This is Helm's `toYaml`. Go's YAML library is a port of libyaml, so only quoting and key order are ours."""
 
 import functools
 import re
@@ -31,7 +31,7 @@ _DIGITS = re.compile(r"[0-9]*")
 
 
 class _Output:
-    """Indentation can multiply a string's size, so this stops the emitter as soon as the text would not fit."""
+    """This stream stops the emitter once the text would not fit, since indentation can multiply its size."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget, self.text = budget, bytearray()
@@ -88,7 +88,7 @@ def _reads_as_another_type(text: str) -> bool:
 
 
 def _compare(left: str, right: str) -> int:
-    """At the first difference, letters come last, and runs of digits compare as numbers."""
+    """Order two keys as Go's YAML library does: letters come last, and runs of digits compare as numbers."""
     at = next((at for at, (one, other) in enumerate(zip(left, right, strict=False)) if one != other), None)
     if at is None:
         return len(left) - len(right)

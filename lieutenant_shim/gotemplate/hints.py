@@ -1,4 +1,4 @@
-"""Words the errors that have a likely mend, such as a misspelt field or a function from Helm."""
+"""This module words the errors that have a likely cause, such as a misspelt field or a function from Helm."""
 
 import difflib
 from collections.abc import Collection, Sequence
@@ -37,7 +37,7 @@ def unknown_function(name: str, functions: Collection[str], before: str) -> str:
 
 
 def unknown_member(owner: Type, chain: nodes.Chain, index: int) -> Error:
-    """The error for a name in a chain that its owner's type does not offer."""
+    """Return the error for a name in a chain that its owner's type does not offer."""
     name, spelt = chain.names[index], shorten(chain.spell(index + 1))
     if name in owner.refused:
         return Unsupported(f"{spelt}: {name} is not supported", chain.offset)

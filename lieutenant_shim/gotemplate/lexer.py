@@ -1,4 +1,4 @@
-"""Splits a source into tokens. Comments and trimmed white space end here."""
+"""The lexer splits a source into tokens, and drops comments and trimmed white space."""
 
 import re
 from collections.abc import Generator, Iterator
@@ -9,11 +9,11 @@ from lieutenant_shim.gotemplate.errors import ParseError
 
 class Token(NamedTuple):
     kind: str
-    """`text`, `open`, `eof`, or the name of a group in `_TOKEN`."""
+    """The kind is `text`, `open`, `eof`, or the name of a group in `_TOKEN`."""
     text: str
     offset: int
     spaced: bool = False
-    """Whether white space comes before it."""
+    """White space comes before the token."""
 
 
 _SPACE = " \t\r\n"
@@ -69,7 +69,7 @@ def _comment(source: str, start: int) -> tuple[int, bool]:
 
 
 def _action(source: str, opening: re.Match[str]) -> Generator[Token, None, tuple[int, bool]]:
-    """Returns where the action ends, and whether it trims what follows."""
+    """Yield an action's tokens. Return where it ends, and whether it trims what follows."""
     end = opening.end()
     while (start := _skip_space(source, end)) < len(source):
         match = _TOKEN.match(source, start)

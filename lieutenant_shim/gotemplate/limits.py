@@ -1,4 +1,4 @@
-"""The bounds on a template's size, time and memory."""
+"""These limits bound a template's size, time and memory."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ OUTPUT_BYTES = 1024 * 1024
 
 
 class Budget:
-    """What all the strings of one object may still use."""
+    """A Budget is what all the strings of one object may still use."""
 
     __slots__ = ("room", "steps")
 
@@ -25,7 +25,7 @@ class Budget:
             raise LimitError(f"rendering takes more than the limit of {STEPS:,} steps")
 
     def expect(self, size: int) -> None:
-        """Called before making a string of at least this size."""
+        """Raise unless a string of this size would fit. Call it before making one."""
         if size > self.room:
             raise LimitError("the output, intermediate strings included, is over the limit of 1 MiB")
 
@@ -34,7 +34,7 @@ class Budget:
         self.room -= size
 
     def join(self, parts: Iterable[bytes], separator: bytes = b"") -> bytes:
-        """Stops as soon as the result would not fit. Whoever keeps the result spends its size."""
+        """Join the parts, and stop once the result would not fit. Whoever keeps the result spends its size."""
         joined = bytearray()
         for index, part in enumerate(parts):
             if index:

@@ -1,4 +1,4 @@
-"""The values of Go's number, character and string literals. Each function raises ValueError."""
+"""These functions read Go's number, character and string literals, or raise ValueError."""
 
 import math
 import re
@@ -11,7 +11,7 @@ _NAMED = dict(zip(b"abfnrtv\\", b"\a\b\f\n\r\t\v\\", strict=True))
 
 
 def number(text: str) -> int | float | complex:
-    """An int may be as large as a uint64, which Go parses but cannot evaluate."""
+    """Return a number literal's value. An int may be as large as a uint64, which Go parses but cannot evaluate."""
     if text.endswith("i") and (parts := _COMPLEX.fullmatch(text.lower())):
         return complex(_float(parts[1] or "0"), _float(parts[2]))
     text = text.lower()

@@ -1,10 +1,10 @@
-"""The syntax tree. An offset counts characters from the start of the source."""
+"""These are the nodes of the syntax tree. An offset counts characters from the start of the source."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 ROOT = b"template"
-"""The name under which the operator parses a string, and so the name of the template that runs."""
+"""The operator parses a string under this name, so the template that runs has it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class Constant(Node):
 @dataclass(frozen=True, slots=True)
 class Variable(Node):
     name: str
-    """`.` for the dot."""
+    """The dot has the name `.`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +30,13 @@ class Function(Node):
 
 @dataclass(frozen=True, slots=True)
 class Chain(Node):
-    """Fields, keys or methods of an operand, such as `$.Spec.Facts`."""
+    """A Chain names fields, keys or methods of an operand, as in `$.Spec.Facts`."""
 
     base: "Operand"
     names: tuple[str, ...]
 
     def spell(self, count: int) -> str:
-        """The chain as written, up to `count` names."""
+        """Return the chain as written, up to `count` names."""
         start = self.base.name if isinstance(self.base, Variable | Function) else "(...)"
         return ".".join((start.removeprefix("."), *self.names[:count]))
 
@@ -47,7 +47,7 @@ class Pipeline(Node):
     commands: tuple["Command", ...]
     variables: tuple[str, ...]
     assigns: bool
-    """`=` rather than `:=`."""
+    """The pipeline has `=` rather than `:=`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ class Text(Node):
 
 @dataclass(frozen=True, slots=True)
 class Choice(Node):
-    """`if` or `with`. A chain of `else if` is flat, so its length is not nesting."""
+    """A Choice is an `if` or a `with`. A chain of `else if` is flat, so its length is not nesting."""
 
     keyword: str
     branches: tuple[tuple[Pipeline, "Body"], ...]
@@ -74,12 +74,12 @@ class Range(Node):
 @dataclass(frozen=True, slots=True)
 class Jump(Node):
     keyword: str
-    """`break` or `continue`."""
+    """The keyword is `break` or `continue`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Include(Node):
-    """`template`, or the call that a `block` makes."""
+    """An Include is a `template` action, or the call that a `block` makes."""
 
     name: bytes
     pipeline: Pipeline | None
@@ -95,6 +95,6 @@ Body = tuple[Statement, ...]
 class Tree:
     templates: Mapping[bytes, Body]
     assigned: frozenset[str]
-    """The variables that some `=` changes."""
+    """These are the variables that some `=` changes."""
     typed: bool
     tokens: int

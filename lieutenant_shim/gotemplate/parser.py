@@ -1,4 +1,4 @@
-"""Builds the syntax tree, accepting exactly what Go accepts. It knows nothing of execution."""
+"""The parser builds the syntax tree, accepting exactly what Go accepts. It knows nothing of execution."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -46,7 +46,7 @@ class _Parser:
         return taken
 
     def accept(self, text: str) -> bool:
-        """Takes the next token of an action if it is this keyword or symbol."""
+        """Take the next token of an action if it is this keyword or symbol."""
         return self.token.text == text and bool(self.take())
 
     def unexpected(self, expected: str) -> ParseError:
@@ -169,7 +169,7 @@ class _Parser:
         self.register(name, body, keyword.offset)
 
     def register(self, name: bytes, body: nodes.Body, offset: int) -> None:
-        """A blank template gives way to another of the same name."""
+        """Add a named template. A blank one gives way to another of the same name."""
         if name not in self.written:
             self.templates[name] = body
         if not all(isinstance(node, nodes.Text) and not unicode.trim(node.text) for node in body):

@@ -1,4 +1,4 @@
-"""Turns a value back into plain data, for `typed`, and to and from JSON as Go does it."""
+"""This module turns a value back into plain data, for `typed`, and to and from JSON as Go does it."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _UNSAFE_IN_HTML = "<>&\u2028\u2029"
 
 
 def of(budget: Budget, value: Value, depth: int = 0) -> Any:
-    """A copy that shares nothing with the data."""
+    """Return a value as plain data, in a copy that shares nothing with it."""
     budget.step()
     match value := values.dereference(value):
         case values.Missing() | values.Pointer() | values.Map(nil=True) | values.List(nil=True):
@@ -49,7 +49,7 @@ def to_json(budget: Budget, value: Value) -> bytes:
 
 
 def from_json(budget: Budget, source: Value) -> Value:
-    """Nil for what is not JSON, and every number is a float."""
+    """Decode JSON as Sprig does: every number is a float, and what is not JSON is nil."""
     text = values.text(source)
     budget.spend(len(text))
     budget.step(sum(map(text.count, (b",", b"[", b"{"))))

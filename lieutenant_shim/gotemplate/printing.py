@@ -1,4 +1,4 @@
-"""Go's fmt: `print`, `println` and `printf`. Where Go would print a complaint such as `%!d`, this refuses."""
+"""These are Go's `print`, `println` and `printf`. They refuse where Go would print a complaint such as `%!d`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,26 +24,26 @@ class Verb:
     width: int = 0
     precision: int | None = None
     label: str = "%v"
-    """What an error may call it."""
+    """An error may call the verb by this label."""
 
 
 _PLAIN = Verb()
 
 
 def show(budget: Budget, value: Value) -> bytes:
-    """One value as `%v` prints it."""
+    """Return a value as `%v` prints it."""
     return value if isinstance(value, bytes) else budget.join(pieces(budget, _PLAIN, value))
 
 
 def text_of(budget: Budget, value: Value) -> bytes:
-    """One value as Sprig turns it into a string."""
+    """Return a value as Sprig turns it into a string."""
     if isinstance(value, values.Pointer) and value.type.kind == "time":
         raise ExecError("the time is nil")
     return show(budget, value)
 
 
 def shown(value: Value) -> Value:
-    """What an action or an escaper prints in place of the value."""
+    """Return what an action or an escaper prints in place of the value."""
     return NO_VALUE if isinstance(value, values.Missing) else values.dereference(value)
 
 
@@ -73,7 +73,7 @@ def sprintf(budget: Budget, layout: Value, *arguments: Value) -> bytes:
 
 
 def directives(layout: bytes, arguments: Sequence[Value]) -> Iterator[tuple[bytes, Verb | None, Value]]:
-    """Each run of text in a format, with the verb that follows it and that verb's argument."""
+    """Yield each run of text in a format, with the verb that follows it and that verb's argument."""
     position = used = 0
     reordered = False
 
@@ -114,7 +114,7 @@ def directives(layout: bytes, arguments: Sequence[Value]) -> Iterator[tuple[byte
 
 
 def pieces(budget: Budget, verb: Verb, value: Value, depth: int = 0) -> Iterator[bytes]:
-    """A value under a verb, which applies to each element of a map or list."""
+    """Yield a value's text under a verb, which applies to each element of a map or list."""
     if isinstance(value, values.Map | values.List):
         limits.check_depth(depth + 1, "the nesting of a value")
         budget.step(len(value))
@@ -162,7 +162,7 @@ def _scalar(budget: Budget, verb: Verb, value: Value) -> bytes:
 
 
 def _prints_as_nil(value: values.Missing | values.Pointer, verb: Verb) -> bool:
-    """Not an address, nor what a type's own `String` method makes of nil."""
+    """Return whether a value prints as nil, and not as an address or through its type's `String` method."""
     if isinstance(value, values.Missing):
         return True
     own_text = value.type.kind == "struct" and "String" in value.type.refused
@@ -226,7 +226,7 @@ def _float(verb: Verb, number: float) -> bytes:
 
 
 def shortest(number: float, plain_exponents: range) -> str:
-    """The fewest digits that identify a float, with an exponent only outside the range."""
+    """Return the fewest digits that identify a float, with an exponent only outside the range."""
     exact = Decimal(repr(number)).normalize()
     if exact.adjusted() in plain_exponents:
         return f"{exact:f}"

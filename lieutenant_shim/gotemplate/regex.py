@@ -1,4 +1,4 @@
-"""Go's regular expressions, on RE2, which takes linear time whatever the pattern."""
+"""Go's regular expressions run on RE2 here, which takes linear time whatever the pattern."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"0|[1-9][0-9]{0,7}")
 
 
 def regex_replace(pattern: str, replacement: str, text: str) -> str | None:
-    """Replaces every match, with `${1}` or `${name}` for a group. None if nothing matches.
+    """Replace every match, with `${1}` or `${name}` for a group. Return None if nothing matches.
 
     Raises ValueError for a bad pattern, or a result over the limits.
     """
@@ -27,7 +27,7 @@ def regex_replace(pattern: str, replacement: str, text: str) -> str | None:
 
 
 def regex_fullmatch(pattern: str, text: str) -> bool:
-    """Whether the whole text matches. Raises ValueError for a bad pattern, or for work over the limits."""
+    """Return whether the whole text matches. Raise ValueError for a bad pattern, or for work over the limits."""
     try:
         return matches(Budget(), pattern.encode(), text.encode(), whole=True)
     except Error as error:
@@ -101,12 +101,12 @@ def _small(pattern: bytes) -> Any:
 
 @lru_cache(maxsize=2)
 def _large(pattern: bytes) -> Any:
-    r"""A repeated Unicode class, as in `\pL{1,63}`, needs more room, so few are kept."""
+    r"""Compile a pattern that needs more room, such as `\pL{1,63}`. Few of those are kept."""
     return _compile(pattern, 6 * 1024 * 1024)
 
 
 def _compile(pattern: bytes, memory: int) -> Any:
-    """None if it does not fit."""
+    """Compile a pattern, or return None if it does not fit in this much memory."""
     import re2  # Most processes never need it.
 
     if rb"\C" in _ESCAPE.findall(pattern):  # Any one byte, which RE2 has and Go lacks.

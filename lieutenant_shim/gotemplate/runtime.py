@@ -1,4 +1,4 @@
-"""The state of one rendering, kept apart from the template, which threads share.
+"""The state of one rendering is kept here, apart from the template, which threads share.
 
 Blocks and template calls go on a stack of our own. Python's could not hold 100 calls of 100 nested blocks.
 """
@@ -13,7 +13,7 @@ Step = Callable[["Run"], None]
 
 
 class Variables:
-    """The variables of one template call. The dot is one of them, named `.`."""
+    """These are the variables of one template call. The dot is one of them, named `.`."""
 
     def __init__(self, dot: Value, depth: int = 0) -> None:
         self.values: dict[str, Value | None] = {".": dot, "$": dot}
@@ -38,7 +38,7 @@ class Variables:
         return len(self.shadowed)
 
     def release(self, mark: int) -> None:
-        """Ends the declarations made since the mark."""
+        """End the declarations made since the mark."""
         while len(self.shadowed) > mark:
             name, value = self.shadowed.pop()
             self.values[name] = value
@@ -51,7 +51,7 @@ class Run:
         self.variables = Variables(data)
         self.output = bytearray()
         self.holes: dict[int, str] = {}
-        """The missing key by the offset of the action that printed it."""
+        """This has each missing key, by the offset of the action that printed it."""
         self._blocks: list[tuple[Iterator[Step], Variables, int, int]] = []
 
     def write(self, text: bytes) -> None:
@@ -59,7 +59,7 @@ class Run:
         self.output += text
 
     def enter(self, steps: Iterable[Step], mark: int, offset: int) -> None:
-        """Runs the steps next. After them, the variables are again as they were at the mark."""
+        """Run the steps next. After them, the variables are again as they were at the mark."""
         self._blocks.append((iter(steps), self.variables, mark, offset))
 
     def leave(self, count: int = 1) -> None:

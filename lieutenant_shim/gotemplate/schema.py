@@ -1,4 +1,4 @@
-"""Describes plain data as Go types. A template reaches only the members listed here, never a Python attribute."""
+"""A schema describes plain data as Go types. A template reaches only its members, never a Python attribute."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,27 +14,27 @@ Kind = Literal["string", "bool", "int", "float", "month", "time", "map", "list",
 class Type:
     kind: Kind
     name: str
-    """What errors call it. Any string type but `STRING` is a named one, as `DeletionPolicy` is."""
+    """Errors call the type by this name. Any string type but `STRING` is a named one, as `DeletionPolicy` is."""
     pointer: bool = False
     item: "Type | None" = None
-    """What a map or list holds."""
+    """This is the type that a map or list holds."""
     members: Mapping[str, "Member"] = field(default_factory=dict)
     refused: frozenset[str] = frozenset()
-    """Members that Go has and that are not modelled."""
+    """Go has these members, and we do not model them."""
 
 
 @dataclass(frozen=True)
 class Member:
-    """A field or a method."""
+    """A Member is a field or a method of a type."""
 
     type: Type
     read: Callable[..., Any]
-    """Takes the owner's plain data and the arguments, which are strings."""
+    """This function takes the owner's plain data and the arguments, which are strings."""
     arguments: int = 0
 
 
 def at(type: Type, *keys: str) -> Member:
-    """The member that is stored under these keys."""
+    """Return the member that is stored under these keys."""
 
     def read(data: Any) -> Any:
         for key in keys:
@@ -80,6 +80,6 @@ _TIME_METHODS.update(
     UTC=Member(_GO_TIME, lambda time: time),
 )
 TIME = replace(_GO_TIME, members={**_TIME_METHODS, "Time": _TIME_METHODS["UTC"]})
-"""Kubernetes' time, which embeds Go's."""
+"""This is Kubernetes' time, which embeds Go's."""
 RETURNED_TIME = replace(TIME, members={name: each for name, each in TIME.members.items() if name != "IsZero"})
 """Kubernetes gives `IsZero` a pointer receiver, so Go does not find it on a time that a method returned."""

@@ -1,4 +1,4 @@
-"""The functions that extended templates add. They behave as Sprig's do, and `required` and `toYaml` as Helm's."""
+"""Extended templates add these functions. They behave as Sprig's do, and `required` and `toYaml` as Helm's."""
 
 import base64
 import hashlib
@@ -44,7 +44,7 @@ def _fail(budget: Budget, message: Value) -> bytes:
 
 
 def _failure(message: bytes, otherwise: str) -> ExecError:
-    """A message that was put together may hold a Secret's value."""
+    """Return the error for a template's own message. One that it computed may hold a secret, and is not shown."""
     return ExecError(shorten(message.decode(errors="replace")) if isinstance(message, values.Written) else otherwise)
 
 
@@ -72,7 +72,7 @@ def _case(convert: Callable[[str], str]) -> Callable[..., bytes]:
 
 
 def _upper(character: str) -> str:
-    """Go maps one character to one, so ß stays."""
+    """Return a character in upper case. Go maps one character to one, so ß stays."""
     return next(each for each in (character.upper(), character.title(), character) if len(each) == 1)
 
 
@@ -99,7 +99,7 @@ def _regex_replace_all(budget: Budget, pattern: Value, text: Value, replacement:
 
 
 def _regex_match(budget: Budget, pattern: Value, text: Value) -> bool:
-    """Sprig takes a bad pattern for one that matches nothing, which would hide the slip."""
+    """Return whether the pattern matches. A bad one is an error here, while in Sprig it matches nothing."""
     try:
         return regex.matches(budget, values.text(pattern), values.text(text))
     except ValueError as error:
@@ -130,7 +130,7 @@ def _quote(budget: Budget, *items: Value) -> bytes:
 
 
 def _b64dec(budget: Budget, text: Value) -> bytes:
-    """Sprig returns its error message as the result. That must not end up in a Secret."""
+    """Decode base64 or fail. Sprig would return its error message, which must not end up in a Secret."""
     encoded = values.text(text).translate(None, b"\r\n")
     if not _BASE64.fullmatch(encoded):
         raise ExecError("b64dec's argument is not base64")

@@ -1,4 +1,4 @@
-"""A parsed template and what can be done with it, and the cache that makes parsing a one-time cost."""
+"""This module parses, renders and checks templates, and caches them so that each is parsed once."""
 
 import bisect
 import gc
@@ -36,7 +36,7 @@ _LONG_SOURCE = 8 * 1024  # A shorter one cannot be huge.
 
 @dataclass(frozen=True)
 class Hole:
-    """An action that put `<no value>` in the output."""
+    """A Hole is an action that put `<no value>` in the output."""
 
     key: str
     line: int
@@ -50,7 +50,7 @@ class Rendered:
 
 
 class Template:
-    """Get one from `parse`. Threads may share it."""
+    """A Template is what `parse` makes of a source. Threads may share it."""
 
     def __init__(self, source: str, extended: bool) -> None:
         self._source = source
@@ -62,17 +62,17 @@ class Template:
             self._locate(error)
             raise
         self.typed = tree.typed
-        """Whether the source is one action that ends in `typed`."""
+        """The source is one action that ends in `typed`."""
         compiled = 500 * tree.tokens
         huge = compiled > _CACHE_BYTES // 2
         self.size = 2000 + 6 * len(source) + (0 if huge else compiled)
-        """A generous guess at the bytes that this holds in the cache."""
+        """This is a generous guess at the bytes that this holds in the cache."""
         self._turn: Callable[[Template], AbstractContextManager[object]] = _HUGE.turn if huge else nullcontext
         with self._turn(self):
             pass  # A huge tree is kept only while its template has the place.
 
     def render(self, data: Struct, budget: Budget, *, strict: bool = False) -> Rendered:
-        """With `strict`, a missing key is an error rather than `<no value>`."""
+        """Render the template. With `strict`, a missing key is an error rather than `<no value>`."""
         if "{{" not in self._source:
             budget.spend(len(self._source.encode()))
             return Rendered(self._source)
@@ -90,7 +90,7 @@ class Template:
         return Rendered(text, tuple(Hole(key, *self._position(at)) for at, key in run.holes.items()))
 
     def evaluate(self, data: Struct, budget: Budget) -> Any:
-        """A typed template's value as plain data, strictly. None stands for nil."""
+        """Return a typed template's value as plain data, strictly. None stands for nil."""
         try:
             with self._turn(self):
                 return plain.of(budget, self._value(runtime.Run(data, budget, strict=True)))
@@ -99,13 +99,13 @@ class Template:
             raise
 
     def check(self, data: Struct) -> list[Error]:
-        """What would fail or be refused in any branch, judged by the data's types alone."""
+        """Return what would fail or be refused in any branch, judged by the data's types alone."""
         with self._turn(self):
             found = checker.Checker(self._tree, self._functions, data.type).errors
         return [self._locate(error) for error in found]
 
     def reads(self, data: Struct) -> set[tuple[str, ...]]:
-        """The paths that any branch reads by name, such as `("Spec", "Facts", "cloud")`."""
+        """Return the paths that any branch reads by name, such as `("Spec", "Facts", "cloud")`."""
         with self._turn(self):
             return checker.Checker(self._tree, self._functions, data.type).reads
 
@@ -162,7 +162,7 @@ def _check_source(source: str) -> None:
 
 
 class _HugePlace:
-    """Compiled, the densest string takes 50 MiB. So huge ones are used in turns, and only the last stays compiled."""
+    """Huge templates take turns in this place, and only the last stays compiled, since one can take 50 MiB."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
@@ -184,7 +184,7 @@ _CACHE_LOCK = threading.Lock()
 
 
 def parse(source: str, *, extended: bool = False) -> Template:
-    """With `extended`, the template may use the functions of `sprig`, and `typed`."""
+    """Parse a source. With `extended`, it may use the functions of `sprig`, and `typed`."""
     key = source, extended
     if (template := _remembered(key)) is None:
         with _HUGE.lock if len(source) > _LONG_SOURCE else nullcontext():

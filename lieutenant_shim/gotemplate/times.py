@@ -1,4 +1,4 @@
-"""Go's times, always in UTC, and its layouts, which spell out the moment 2006-01-02 15:04:05."""
+"""Go's times are always in UTC here, and its layouts spell out the moment 2006-01-02 15:04:05."""
 
 import re
 from collections.abc import Callable
@@ -53,7 +53,7 @@ _ELEMENT = re.compile(
 
 
 def parse(text: str) -> Time:
-    """Raises ValueError or OverflowError."""
+    """Parse a time, or raise ValueError or OverflowError."""
     match = _RFC_3339.fullmatch(text)
     if not match:
         raise ValueError

@@ -1,4 +1,4 @@
-"""Go's view of text. A string is bytes, and each byte that is not UTF-8 counts as one character."""
+"""To Go, a string is bytes, and each byte that is not UTF-8 counts as one character."""
 
 import re
 from collections.abc import Callable
@@ -46,14 +46,14 @@ def trim(text: bytes) -> bytes:
 
 
 def translate(budget: Budget, text: bytes, convert: Callable[[str], str]) -> bytes:
-    """Converts each character. It goes in pieces, to stop early when the result is too long."""
+    """Convert each character. Go in pieces, to stop early when the result is too long."""
     characters = decode(text)
     pieces = (characters[start : start + 4096] for start in range(0, len(characters), 4096))
     return budget.join(encode(piece.translate({ord(each): convert(each) for each in set(piece)})) for piece in pieces)
 
 
 def quote(budget: Budget, text: bytes, mark: str = '"', *, ascii_only: bool = False) -> bytes:
-    """A Go literal."""
+    """Return the text as a Go literal between these quotation marks."""
 
     def escape(character: str) -> str:
         code = ord(character)

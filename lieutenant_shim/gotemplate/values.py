@@ -1,4 +1,4 @@
-"""The values that templates compute with: bytes for strings, bool, int, float and the classes here.
+"""Templates compute with bytes for strings, bool, int, float and the classes here.
 
 Maps, lists and structs are views of plain data, converted one member at a time as a template reaches it.
 """
@@ -16,30 +16,30 @@ Value = Any
 
 
 class Written(bytes):
-    """A string literal of the template, and so safe to quote in an error."""
+    """This is a string literal of the template, and so safe to quote in an error."""
 
     __slots__ = ()
 
 
 class Named(bytes):
-    """A string of a named type, which Go does not take where it wants a `string`."""
+    """This is a string of a named type, which Go does not take where it wants a `string`."""
 
     __slots__ = ()
 
 
 class Holed(bytes):
-    """A string that was made from `<no value>`."""
+    """This is a string that was made from `<no value>`."""
 
     key: str
 
 
 class Month(int):
-    """A number that prints as a name."""
+    """A Month is a number that prints as a name."""
 
 
 @dataclass(slots=True, eq=False)
 class Missing:
-    """No value: nil, or what a missing key gives."""
+    """This stands for nil, or for what a missing key gives."""
 
     key: str = ""
 
@@ -49,12 +49,12 @@ class Missing:
 
 NIL = Missing()
 NULL = Missing()
-"""A null inside a map or list. Unlike other missing values it has no fields, until a pipeline passes it on."""
+"""This is a null inside a map or list. Unlike other missing values, it has no fields until a pipeline passes it on."""
 
 
 @dataclass(slots=True, eq=False)
 class Pointer:
-    """A nil pointer, or one to a bool or an int. Any other is a `Struct`."""
+    """A Pointer is nil, or points to a bool or an int. Any other is a `Struct`."""
 
     type: Type
     target: bool | int | None
@@ -65,7 +65,7 @@ class Pointer:
 
 @dataclass(slots=True, eq=False)
 class Struct:
-    """A struct or a time."""
+    """A Struct is a value of a struct type, or a time."""
 
     type: Type
     data: Any
@@ -77,7 +77,7 @@ class Map:
     data: dict[str, Any]
     nil: bool = False
     made: bool = False
-    """The template made it, and so may change it."""
+    """The template made the map, and so may change it."""
 
     def get(self, key: str) -> Value | None:
         item = self.data.get(key)
@@ -107,7 +107,7 @@ class List:
     type: Type
     data: Sequence[Any]
     length: int
-    """Slicing may reach past it, to the end of `data`."""
+    """Slicing may reach past the length, to the end of `data`."""
     nil: bool = False
 
     def get(self, index: int) -> Value:
@@ -133,7 +133,7 @@ _WRAPPED = (bytes, Month, Missing, *_TYPED)
 
 
 def wrap(type: Type, data: Any) -> Value:
-    """Plain data as a value of the type. None gives Go's zero value."""
+    """Return plain data as a value of the type. None gives Go's zero value."""
     if type is schema.STRING and isinstance(data, str) and data.isascii():
         return data.encode()
     if type.kind == "any":
@@ -187,7 +187,7 @@ def type_of(value: Value) -> Type:
 
 
 def describe(value: Value) -> str:
-    """A value's type, for an error."""
+    """Return the name of a value's type, for an error."""
     if isinstance(value, Missing):
         return f"nil ({value.key} is missing)" if value.key else "nil"
     if isinstance(value, Pointer):
@@ -200,14 +200,14 @@ def dereference(value: Value) -> Value:
 
 
 def string(value: Value, role: str) -> bytes:
-    """The value, where Go wants a `string`."""
+    """Return the value where Go wants a `string`, or raise if it is none."""
     if not isinstance(value, bytes) or isinstance(value, Named):
         raise ExecError(f"{role} must be a string, not {describe(value)}")
     return value
 
 
 def text(value: Value) -> bytes:
-    """The same for Sprig's functions. Unlike Go, this takes a named string type, so that `.UID | trunc 8` works."""
+    """Return a string for a function of Sprig. Unlike in Go, a named type will do, as in `.UID | trunc 8`."""
     return value if isinstance(value, bytes) else string(value, "the argument")
 
 
@@ -222,7 +222,7 @@ def key(value: Value) -> str:
 
 
 def weight(value: Value) -> int:
-    """The steps that it costs to go through a value once. Nothing, for one of ordinary size."""
+    """Return the steps that it costs to go through a value once. One of ordinary size is free."""
     if isinstance(value, bytes):
         return len(value) // 256
     return len(value.data) // 256 if isinstance(value, Map) else 0

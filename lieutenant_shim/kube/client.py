@@ -52,13 +52,13 @@ def url(kind: Kind, namespace: str = "", name: str | None = None, subresource: s
 class Client:
     connection: Connection
     token: str | None = None
-    """The caller's bearer token. None is the service's own identity."""
+    """This is the caller's bearer token, or None for the service's own identity."""
     user: str = ""
-    """Whom to impersonate."""
+    """The client impersonates this user, if any."""
     warnings: list[str] | None = field(default=None, compare=False)
-    """The list that collects the API server's warnings, such as an admission policy's."""
+    """This list collects the API server's warnings, such as an admission policy's."""
     retries: int = field(default=0, kw_only=True)
-    """How often to wait for Retry-After and try again after a 429."""
+    """After a 429, the client waits for Retry-After and tries again up to so many times."""
 
     def impersonating(self, user: str) -> "Client":
         return replace(self, user=user)

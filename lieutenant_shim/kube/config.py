@@ -50,7 +50,7 @@ class Config:
             self._cluster, self._user = _pod() if in_pod else self._choose(settings)
             self.server = _server(self._cluster)
             self.impersonation = _impersonation(self._user)
-            """The headers for `as` and its companions. A name may come several times."""
+            """These are the headers for `as` and its companions. A name may come several times."""
         self.runs_plugin = "exec" in self._user
 
     def credential(self) -> credentials.Credential:

@@ -37,7 +37,7 @@ class Connection:
             self._server = self._config.server
             self.callers_pool = pools.create(self._server)
             self.own_pool = pools.create(self._server)
-            """It is replaced along with a client certificate, so take it after `own_headers`."""
+            """The pool is replaced along with a client certificate, so take it after `own_headers`."""
             self._obtain()
         except errors.BadSetting as error:
             raise errors.BadSetting(f"{kubeconfig.source(settings)}: {error}") from error
@@ -45,13 +45,13 @@ class Connection:
         url = self._server.url
         self.server = url.url
         self.exposes_tokens = url.scheme != "https" and not pools.is_loopback(url)
-        """Whether a caller's token would cross a network in clear text."""
+        """A caller's token would cross a network in clear text."""
         self.prefix = url.path or ""
-        """What comes before every path, where a gateway serves several API servers."""
+        """This comes before every path, where a gateway serves several API servers."""
         self.namespace = self._config.namespace
-        """The one that the kubeconfig's context names, if any."""
+        """This is the namespace that the kubeconfig's context names, if any."""
         self.impersonation = self._config.impersonation
-        """The headers by which the service's own identity acts as the kubeconfig's `as`."""
+        """By these headers the service's own identity acts as the kubeconfig's `as`."""
 
     @contextmanager
     def turn(self) -> Iterator[None]:

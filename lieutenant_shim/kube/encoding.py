@@ -12,7 +12,7 @@ from lieutenant_shim.model import Manifest, paths
 log = logging.getLogger(__name__)
 
 STRING = rb'"(?:[^"\\]++|\\.)*+"?'
-"""The pattern of a string in JSON."""
+"""This pattern matches a string in JSON."""
 
 _MAX_DEPTH = 200  # Kubernetes stores 10,000 levels. orjson reads 1,024 and writes 255.
 _CUT = orjson.dumps({"\0nested too deeply": {}})

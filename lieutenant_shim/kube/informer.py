@@ -1,4 +1,4 @@
-"""The one list-and-watch loop: keeps what its user wants of each object in a collection up to date."""
+"""This is the one list-and-watch loop, which keeps a projection of each object in a collection up to date."""
 
 import logging
 import random
@@ -35,12 +35,12 @@ class _Held(NamedTuple, Generic[T]):
     uid: str
     version: str
     item: T | None
-    """None if no version of the object could be projected."""
+    """The item is None if no version of the object could be projected."""
     problem: str
 
 
 class Informer(Generic[T]):
-    """Holds `project(object)` and never the object, so memory goes only to what is used.
+    """An Informer holds `project(object)` and never the object, so memory goes only to what is used.
 
     `on_change(key, old, new)` runs in the informer's thread after each change, a first list included. A
     connection that dies silently is noticed within `seconds` plus two.
@@ -73,18 +73,18 @@ class Informer(Generic[T]):
         self._changed = threading.Condition()
         self._stopped = threading.Event()
         self.problems: dict[Key, str] = {}
-        """What is wrong with each bad object. It is replaced, never changed."""
+        """This says what is wrong with each bad object. It is replaced, never changed."""
         self.healthy = False
         """The list is complete and the watch is open."""
         self.error: Exception | None = None
-        """Why it is not healthy, once it has tried."""
+        """This says why the informer is not healthy, once it has tried."""
 
     def start(self) -> "Informer[T]":
         threading.Thread(target=self._run, name=f"watch {self._path}", daemon=True).start()
         return self
 
     def stop(self) -> None:
-        """The thread ends with its next event, or with the watch."""
+        """Stop watching. The thread ends with its next event, or with the watch."""
         self._stopped.set()
 
     def get(self, key: Key) -> T | None:
@@ -92,19 +92,19 @@ class Informer(Generic[T]):
         return held.item if held else None
 
     def at(self, key: Key, version: str) -> T | None:
-        """The item, if it is that of exactly this resourceVersion."""
+        """Return an object's item, if it is that of exactly this resourceVersion."""
         held = self._held.get(key)
         return held.item if held and held.version == version else None
 
     def items(self, group: str = "") -> list[T]:
-        """What was last seen, healthy or not: all of it, or what `group_of` puts in this group."""
+        """Return what was last seen, healthy or not: all of it, or what `group_of` puts in this group."""
         with self._changed:
             if group:
                 return list(self._groups.get(group, {}).values())
             return [held.item for held in self._held.values() if held.item is not None]
 
     def current(self, group: str = "") -> list[T] | None:
-        """The items with every write that was `expect`ed, or None if the informer cannot vouch for them."""
+        """Return the items with every write that was `expect`ed, or None if the informer cannot vouch for them."""
         with self._changed:
             written, deleted = self._written, tuple(self._deleted)
 
@@ -247,7 +247,7 @@ def _key(manifest: Manifest) -> Key:
 
 
 class Changes(Informer[None]):
-    """Passes on the metadata of each changed object, or None for a deleted one, and holds nothing.
+    """This informer passes on the metadata of each changed object, or None for a deleted one, and holds nothing.
 
     So it cannot tell what happened while it was not watching, and calls `on_gap` whenever it starts afresh.
     """

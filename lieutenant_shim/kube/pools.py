@@ -29,10 +29,10 @@ if hasattr(socket, "TCP_USER_TIMEOUT"):  # Linux then gives up on a lost node as
 @dataclass(frozen=True, repr=False)
 class Server:
     url: Url
-    """It has no password, so it can be shown."""
+    """The URL has no password, so it can be shown."""
     proxy: Url | None
     name: str | None
-    """The name that its certificate must have, if not the URL's."""
+    """The server's certificate must have this name, if not the URL's."""
     verify: bool
     authority: bytes
     authority_file: str | None

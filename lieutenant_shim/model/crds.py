@@ -1,4 +1,4 @@
-"""CustomResourceDefinitions, generated from the models so that the two cannot drift apart."""
+"""The CustomResourceDefinitions are generated from the models, so that the two cannot drift apart."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from lieutenant_shim.model import Manifest, names, syn
 
 Column = tuple[str, str, str]
-"""A column of `kubectl get`: its heading, type and JSON path."""
+"""A column of `kubectl get` has a heading, a type and JSON path."""
 
 _KEPT = {"type", "description", "enum", "format", "pattern", "required", "minimum", "maximum"}
 _KEPT |= {f"{bound}{what}" for bound in ("min", "max") for what in ("Length", "Items", "Properties")}
@@ -19,7 +19,7 @@ def _annotation(heading: str, section: str, key: str) -> Column:
 
 
 def of_syn() -> list[Manifest]:
-    """The kinds that the Lieutenant Operator defines too."""
+    """Return the CRDs of the kinds that the Lieutenant Operator defines too."""
     template = _annotation("Template", "labels", names.TEMPLATE_LABEL)
     templates = _annotation("Templates", "annotations", names.TEMPLATES)
     extends = _annotation("Extends", "annotations", names.EXTENDS)
@@ -63,7 +63,7 @@ def define(kind: names.Kind, model: type[BaseModel], *columns: Column) -> Manife
 
 
 def _structural(node: dict[str, Any], definitions: dict[str, Any]) -> Manifest:
-    """Pydantic's JSON Schema in the form that Kubernetes takes: no references, unions or open objects.
+    """Return pydantic's JSON Schema as Kubernetes takes it, without references, unions or open objects.
 
     A model asks for a default in the CRD with `x-default`, since pydantic's own are Go's zero values.
     """

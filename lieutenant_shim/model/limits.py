@@ -1,4 +1,4 @@
-"""How much a tenant or cluster may hold in the maps that a customer's token can write.
+"""These limits say how much a tenant or cluster may hold in the maps that a customer's token can write.
 
 Steward reports three facts of under 1 KiB and the keys of one ConfigMap. Commodore reports about 200 bytes for each
 component instance. The admission policy has the same numbers, for writes that go straight to Kubernetes.
@@ -29,7 +29,7 @@ BYTES: dict[paths.Path, int] = {
 
 
 def problems(new: Manifest, old: Manifest | None = None) -> list[Problem]:
-    """What a write takes past a limit. What is past one already may stay as it is, or shrink."""
+    """Return what a write takes past a limit. What is past one already may stay as it is, or shrink."""
     found = []
     for limits, measure, unit in ((ENTRIES, _entries, "entries"), (BYTES, _size, "bytes")):
         for path, limit in limits.items():
@@ -40,7 +40,7 @@ def problems(new: Manifest, old: Manifest | None = None) -> list[Problem]:
 
 
 def too_costly_to_write(manifest: Manifest) -> bool:
-    """With tens of thousands of entries, one patch can keep the API server busy for minutes."""
+    """Return whether an object has so many entries that one patch could keep the API server busy for minutes."""
     return any(_entries(paths.get(manifest, *path)) > _COSTLY_ENTRIES for path in ENTRIES)
 
 
@@ -49,7 +49,7 @@ def _entries(value: Any) -> int:
 
 
 def _size(value: Any) -> int:
-    """Of all keys and strings, in UTF-8."""
+    """Return the size of all keys and strings in a value, in bytes of UTF-8."""
     if isinstance(value, dict):
         return sum(_size(key) + _size(item) for key, item in value.items())
     return len(value.encode(errors="replace")) if isinstance(value, str) else 0

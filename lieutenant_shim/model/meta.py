@@ -1,4 +1,4 @@
-"""What every Kubernetes object has, and the conventions that the models follow.
+"""This module has what every Kubernetes object has, and the conventions that the models follow.
 
 `X | None` stands for a Go pointer and a `Literal` for a named string type. Defaults are Go's zero values.
 """
@@ -24,7 +24,7 @@ Time = Annotated[str, AfterValidator(_check_time), Field(json_schema_extra={"for
 
 
 def _describe_fields(schema: dict[str, Any], model: type[BaseModel]) -> None:
-    """Each by the string under it. Pydantic's own way reads the source at import, a seventh of a command's start."""
+    """Describe each field by the string under it. Pydantic would do so at import, which slows every start."""
     for each in reversed(model.__mro__[: model.__mro__.index(Model)]):
         (definition,) = ast.parse(inspect.getsource(each)).body
         for before, after in pairwise(ast.iter_child_nodes(definition)):
@@ -35,7 +35,7 @@ def _describe_fields(schema: dict[str, Any], model: type[BaseModel]) -> None:
 
 
 class Model(BaseModel):
-    """Unknown fields pass, because a newer operator's CRDs have some. Nothing is coerced."""
+    """A Model coerces nothing, and lets unknown fields pass because a newer operator's CRDs have some."""
 
     model_config = ConfigDict(extra="allow", strict=True, json_schema_extra=_describe_fields, defer_build=True)
 

@@ -1,4 +1,4 @@
-"""Kinds, labels and annotations. The `lieutenant-shim.dev/*` ones are stored, so they never change."""
+"""These are the kinds, labels and annotations. Our own are stored, so their names never change."""
 
 import difflib
 import re
@@ -9,7 +9,7 @@ from lieutenant_shim.model import Manifest
 
 
 class Kind(NamedTuple):
-    """A kind of Kubernetes object, with enough to build its URL."""
+    """A Kind names a type of Kubernetes object, with enough to build its URL."""
 
     api_version: str
     kind: str
@@ -70,11 +70,11 @@ def is_protected(manifest: Manifest) -> bool:
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """The end of a message that offers the name which was most likely meant, or ''."""
+    """Return the end of a message that offers the name which was most likely meant, or ''."""
     close = difflib.get_close_matches(name[:100].lower(), sorted(known), 1, 0.75)
     return f"; did you mean {close[0]}?" if close else ""
 
 
 def describe(manifest: Manifest) -> str:
-    """How messages name an object: `Tenant t-acme`."""
+    """Return an object's name for a message, such as `Tenant t-acme`."""
     return f"{manifest.get('kind') or 'object'} {name_of(manifest)}".strip()

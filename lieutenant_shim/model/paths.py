@@ -1,4 +1,4 @@
-"""Reading and writing a manifest by path, and JSON merge patches (RFC 7396) between manifests."""
+"""These functions read and write a manifest by path, and make and apply JSON merge patches (RFC 7396)."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ Path = tuple[str, ...]
 
 
 def get(manifest: Any, *path: str) -> Any:
-    """The value at the path, or None."""
+    """Return the value at the path, or None."""
     try:
         for key in path:
             if (manifest := manifest.get(key)) is None:
@@ -49,20 +49,20 @@ def assign(manifest: Manifest, path: Path, value: Any) -> None:
 
 
 def copy(value: T) -> T:
-    """A deep copy of plain JSON, several times quicker than `copy.deepcopy`."""
+    """Return a deep copy of plain JSON, several times quicker than `copy.deepcopy`."""
     result: T = orjson.loads(orjson.dumps(value))
     return result
 
 
 def editable(manifest: Manifest) -> Manifest:
-    """A copy in which all but the status may be changed. That is most of a cluster, and is shared."""
+    """Return a copy in which all but the status may be changed. That is most of a cluster, and is shared."""
     return (
         copy(manifest | {"status": None}) | {"status": manifest["status"]} if "status" in manifest else copy(manifest)
     )
 
 
 def strings(value: Any, path: tuple[str | int, ...]) -> Iterator[tuple[tuple[str | int, ...], str]]:
-    """Every string inside the value that stands at `path`, with its own path. Keys do not count."""
+    """Yield every string inside the value that stands at `path`, with its own path. Keys do not count."""
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict | list):
@@ -71,7 +71,7 @@ def strings(value: Any, path: tuple[str | int, ...]) -> Iterator[tuple[tuple[str
 
 
 def leaves(patch: Manifest, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Each value in a merge patch that is no object with members of its own."""
+    """Yield each value in a merge patch that is no object with members of its own."""
     for key, value in patch.items():
         if isinstance(value, dict) and value:
             yield from leaves(value, (*path, key))
@@ -80,7 +80,7 @@ def leaves(patch: Manifest, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 
 def is_deeper(value: Any, depth: int) -> bool:
-    """Whether objects and lists nest more than this many levels."""
+    """Return whether objects and lists nest more than this many levels."""
     if not isinstance(value, dict | list):
         return False
     return not depth or any(
@@ -89,14 +89,14 @@ def is_deeper(value: Any, depth: int) -> bool:
 
 
 def without_zeros(value: Any) -> Any:
-    """Without zero values, which Kubernetes and the operator add and drop as they store a struct."""
+    """Return a value without the zero values that Kubernetes and the operator add and drop as they store it."""
     if isinstance(value, dict):
         return {key: kept for key, item in value.items() if (kept := without_zeros(item))}
     return [without_zeros(item) for item in value] if isinstance(value, list) else value
 
 
 def dotted(path: Sequence[str | int]) -> str:
-    """How messages name a field: `spec.facts.cloud`, `spec.files["a.yml"]`, `spec.items[0]`."""
+    """Return a field's name for a message: `spec.facts.cloud`, `spec.files["a.yml"]`, `spec.items[0]`."""
     parts = (
         f".{key}" if isinstance(key, str) and re.fullmatch(r"[\w-]+", key) else f"[{orjson.dumps(key).decode()}]"
         for key in path
@@ -105,7 +105,7 @@ def dotted(path: Sequence[str | int]) -> str:
 
 
 def diff(old: Manifest, new: Manifest) -> Manifest:
-    """The merge patch that turns `old` into `new`; empty if they are equal."""
+    """Return the merge patch that turns `old` into `new`, which is empty if they are equal."""
     patch: Manifest = dict.fromkeys(old.keys() - new.keys())
     for key, value in new.items():
         before = old.get(key)
@@ -116,7 +116,7 @@ def diff(old: Manifest, new: Manifest) -> Manifest:
 
 
 def patched(target: Any, patch: Any) -> Any:
-    """`target` after the merge patch. Neither is changed."""
+    """Return `target` after the merge patch. Neither is changed."""
     if not isinstance(patch, dict):
         return patch
     result = dict(target) if isinstance(target, dict) else {}

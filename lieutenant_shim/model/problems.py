@@ -1,4 +1,4 @@
-"""What is wrong with an object, as data. HTTP, lint, Events and admission each format it, and nobody parses it."""
+"""A Problem says as data what is wrong with an object. HTTP, lint, Events and admission each format it."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -8,27 +8,27 @@ FieldPath = tuple[str | int, ...]
 Severity = Literal["error", "warning", "note"]
 
 AWAITED_CODES = ("missing-tenant", "unknown-template")
-"""Another object, which may still come, is missing."""
+"""These codes say that another object is missing, which may still come."""
 INPUT_CODES = ("missing-input", "bad-input")
 
 
 class Problem(NamedTuple):
     path: FieldPath
-    """The field at fault: the template's if the fault is in one, and otherwise the object's."""
+    """This is the field at fault: the template's if the fault is in one, and otherwise the object's."""
     reason: str
     code: str = "invalid"
-    """Clients may rely on it. docs/api.md lists them."""
+    """Clients may rely on the codes. docs/api.md lists them."""
     severity: Severity = "error"
     template: str = ""
-    """The name of the TenantTemplate that is at fault, or that asks for the input."""
+    """This names the TenantTemplate that is at fault, or that asks for the input."""
     holder: str = ""
-    """The object in which `path` is, as messages name it, if that is not the object being completed."""
+    """This names the object in which `path` is, if that is not the object being completed."""
     line: int | None = None
     column: int | None = None
-    """Both count within the string at `path`."""
+    """The line and the column count within the string at `path`."""
     description: str = ""
     allowed: tuple[str, ...] = ()
-    """What the declaration of an input says of it."""
+    """These repeat what an input's declaration says."""
 
     @classmethod
     def warning(cls, code: str, reason: str, path: FieldPath = (), template: str = "") -> "Problem":

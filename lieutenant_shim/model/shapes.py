@@ -1,4 +1,4 @@
-"""A model's structure as plain data, for code that walks a manifest: merging, rendering, checking."""
+"""A Shape is a model's structure as plain data, for code that merges, renders or checks a manifest."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -15,18 +15,18 @@ from lieutenant_shim.model.meta import Time
 class Shape:
     kind: Literal["string", "time", "bool", "int", "map", "list", "struct", "any"]
     name: str = ""
-    """A struct's type name."""
+    """This is a struct's type name."""
     pointer: bool = False
     required: bool = False
     choices: tuple[str, ...] = ()
-    """The values of a named string type."""
+    """These are the values of a named string type."""
     item: "Shape | None" = None
-    """What a map or list holds."""
+    """This is the shape that a map or list holds."""
     fields: Mapping[str, "Shape"] = field(default_factory=dict)
-    """A struct's fields by their manifest key, in Go's order."""
+    """These are a struct's fields by their manifest key, in Go's order."""
 
     def child(self, key: str | int) -> "Shape":
-        """The shape under a key or index; `ANY` for a field that the models do not know."""
+        """Return the shape under a key or index, or `ANY` for a field that the models do not know."""
         return self.item or self.fields.get(str(key), ANY)
 
 

@@ -1,4 +1,4 @@
-"""Project Syn's Tenant, Cluster and TenantTemplate. The docstrings become the CRDs' descriptions."""
+"""These are Project Syn's Tenant, Cluster and TenantTemplate. The docstrings become the CRDs' descriptions."""
 
 from typing import Literal
 

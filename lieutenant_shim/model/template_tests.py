@@ -1,4 +1,4 @@
-"""Defines TemplateTest, which is only ever a file: no store holds it, and it has no CRD."""
+"""A TemplateTest is only ever a file: no store holds it, and it has no CRD."""
 
 from typing import Any, Literal
 

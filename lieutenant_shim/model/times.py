@@ -1,4 +1,4 @@
-"""Times as Kubernetes writes them, and durations as Go reads them."""
+"""This module handles times as Kubernetes writes them, and durations as Go reads them."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -19,7 +19,7 @@ def stamp(time: datetime) -> str:
 
 
 def parse(text: str) -> datetime:
-    """An RFC 3339 time, in UTC. Raises ValueError."""
+    """Parse an RFC 3339 time and return it in UTC, or raise ValueError."""
     try:
         if _RFC_3339.fullmatch(text):
             return datetime.fromisoformat(text).astimezone(UTC)
@@ -29,7 +29,7 @@ def parse(text: str) -> datetime:
 
 
 def duration(text: str) -> timedelta:
-    """A Go duration. Raises ValueError."""
+    """Parse a Go duration, or raise ValueError."""
     if len(text) > _MAX_LENGTH:
         raise ValueError(f"{text[:20]!r}... is longer than the limit of {_MAX_LENGTH} characters for a duration")
     if re.fullmatch(rf"[-+]?(0|({_TERM})+)", text):

@@ -1,4 +1,4 @@
-"""What the Kubernetes API server would refuse in a manifest, found without one."""
+"""This module finds offline what the Kubernetes API server would refuse in a manifest."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,7 @@ MAX_ANNOTATION_BYTES = 256 * 1024
 
 
 def problems(model: type[BaseModel], manifest: Manifest) -> list[Problem]:
-    """Unknown fields are no problem here, and null counts as absent, as it does in Kubernetes."""
+    """Return what is wrong with a manifest. As in Kubernetes, unknown fields pass and null counts as absent."""
     manifest = without_nulls(manifest)
     try:
         model.model_validate(manifest)
@@ -22,7 +22,7 @@ def problems(model: type[BaseModel], manifest: Manifest) -> list[Problem]:
 
 
 def explain(error: ValidationError) -> list[Problem]:
-    """Pydantic's findings without its class names, and without the values, which may be secret."""
+    """Return pydantic's findings without its class names, and without the values, which may be secret."""
     objects = ("model_type", "dict_type")
     return [
         Problem(

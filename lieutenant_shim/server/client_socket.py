@@ -35,9 +35,9 @@ class ClientSocket:
         self._waited = 0.0
         self._waiting: tuple[int, float] | None = None
         self.head_room: float = HEAD_BYTES
-        """How much more may arrive before the request's headers end."""
+        """So many more bytes may arrive before the request's headers end."""
         self.unsent = 0
-        """The size of what is being sent."""
+        """So many bytes are being sent."""
 
     def begin_request(self) -> None:
         now = time.monotonic()

@@ -13,7 +13,7 @@ from falcon import Request, Response
 from lieutenant_shim.server import listening
 
 Trouble = Callable[[], str | None]
-"""It says why the process is not ready, if so. It may also raise an error that the application shows."""
+"""This function says why the process is not ready, if so, or raises an error that the application shows."""
 
 
 def add(app: falcon.App[Request, Response], trouble: Trouble) -> None:

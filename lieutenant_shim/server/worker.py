@@ -70,7 +70,7 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
         if 0 < files < CONNECTIONS + _OTHER_FILES:
             self.worker_connections = max(files - _OTHER_FILES, files // 2)
         self._busy: set[ClientSocket] = set()
-        """The clients that have a thread or wait for one."""
+        """These clients have a thread or wait for one."""
 
     def get_thread_pool(self) -> _Threads:
         return _Threads(THREADS)

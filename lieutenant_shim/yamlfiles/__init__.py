@@ -1,4 +1,4 @@
-"""Reads manifests from files as people save them, and remembers where each value stands."""
+"""This package reads manifests from files as people save them, and remembers where each value stands."""
 
 from lieutenant_shim.yamlfiles.documents import Document
 from lieutenant_shim.yamlfiles.loading import contents, expand, files, load, load_templates

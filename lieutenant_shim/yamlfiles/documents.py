@@ -1,4 +1,4 @@
-"""A manifest with its place in a file. The models decide each scalar's type, so `1.10` stays as typed."""
+"""A Document is a manifest with its place in a file. The models type each scalar, so `1.10` stays as typed."""
 
 import difflib
 import unicodedata
@@ -25,9 +25,9 @@ _GROUPS_AND_VERSIONS = {part for api_version, _ in KINDS.values() for part in ap
 class Document:
     manifest: Manifest
     kind: str
-    """The key of `KINDS` that it is, or is a misspelling of; '' for somebody else's kind."""
+    """This is the key of `KINDS` that is meant, misspelt or not, or '' for somebody else's kind."""
     unquoted: list[Problem]
-    """Text that we kept as typed, but that kubectl would refuse or alter."""
+    """These name text that we kept as typed, but that kubectl would refuse or alter."""
 
     def __init__(self, text: Text, root: Node, api_version: str, kind: str) -> None:
         self.file, self._text, self._root = text.file, text, root
@@ -37,7 +37,7 @@ class Document:
         self.manifest |= {"apiVersion": api_version, "kind": kind}  # They may be the list's.
 
     def position(self, path: FieldPath = (), offset: int | None = None) -> tuple[int, int]:
-        """Line and column of a field's key, or of an offset into its string; of its parent if it is absent."""
+        """Return the line and column of a field's key or of an offset in its string, or else of its parent."""
         node, start = self._root, self._root.start
         for key in path:
             if isinstance(node.value, dict) and node.keys and key in node.keys:
@@ -55,11 +55,11 @@ class Document:
         return self.position(path) != self.position(path[:-1])
 
     def strings(self) -> Iterator[tuple[FieldPath, str]]:
-        """Every string in the spec, with its path."""
+        """Yield every string in the spec, with its path."""
         return paths.strings(self.manifest.get("spec"), ("spec",))
 
     def inside(self, key: str) -> list["Document"]:
-        """The manifests that a valid spec lists under the key. Our own kinds need no apiVersion there."""
+        """Return the manifests that a valid spec lists under the key. Our own kinds need no apiVersion there."""
         spec = self._root.value.get("spec") if isinstance(self._root.value, dict) else None
         listed = spec.value.get(key) if spec and isinstance(spec.value, dict) else None
         found = []
@@ -71,7 +71,7 @@ class Document:
         return found
 
     def mismatches(self) -> list[tuple[int, int, str]]:
-        """Line, column and reason, wherever in its file kubectl would refuse the YAML or read it otherwise."""
+        """Return the line, column and reason wherever kubectl would silently read the file otherwise."""
         return [(*self._text.position(offset), reason) for offset, reason in sorted(self._text.mismatches.items())]
 
     def error(self, problem: Problem) -> ManifestError:
@@ -119,7 +119,7 @@ def stream(text: Text) -> Iterator[Document]:
 
 
 def _flatten(text: Text, node: Node, api_version: str, kind: str) -> Iterator[Document]:
-    """The items of a typed list, as the API server sends it, take their kind from the list."""
+    """Yield the manifests in a node. The items of a typed list take their kind from the list."""
     if isinstance(node.value, list):
         for item in node.value:
             yield from _flatten(text, item, api_version, kind)
@@ -137,7 +137,7 @@ def _flatten(text: Text, node: Node, api_version: str, kind: str) -> Iterator[Do
 
 
 def _child(shape: Shape, fields: dict[str, Node], key: str) -> Shape:
-    """Even in an object of a kind that we have no model of, some maps are known to hold strings."""
+    """Return a field's shape. Even in a kind that we have no model of, some maps are known to hold strings."""
     child = shape.child(key)
     holds_data = key in ("data", "stringData") and _word(fields, "kind") in ("ConfigMap", "Secret")
     if child.kind == "any" and fields[key].keys and (holds_data or key in ("labels", "annotations", "matchLabels")):
@@ -151,7 +151,7 @@ def _word(fields: dict[str, Node], key: str) -> str:
 
 
 def _our_kind(api_version: str, kind: str) -> str:
-    """Other projects have a Tenant and a Cluster too, so the group must be near one of ours as well."""
+    """Return the kind of ours that is meant, or ''. Others have a Tenant too, so the group must be near ours."""
     name = closest(kind, KINDS)
     if not name or kind == resources.INSTANCE.kind:
         return ""
@@ -159,14 +159,14 @@ def _our_kind(api_version: str, kind: str) -> str:
 
 
 def closest(word: str, known: Iterable[str]) -> str:
-    """The known word that this one is, or is most likely a slip for, or ''."""
+    """Return the known word that this one is, or is most likely a slip for, or ''."""
     folded = {name.casefold(): name for name in known}
     close = difflib.get_close_matches(unicodedata.normalize("NFKC", word[:100]).casefold(), folded, 1, 0.8)
     return folded[close[0]] if close else ""
 
 
 def _align(value: str, offset: int, source: str) -> int:
-    """Where a string's character stands in its source, despite quotes, escapes, folding and indentation."""
+    """Return where a string's character stands in its source, despite quotes, escapes, folding and indentation."""
     at = source.find("\n") + 1 if source[:1] in ("|", ">") else int(source[:1] in ("'", '"'))
     # Count our way to the last action that opens by then, as escapes before it could mislead the walk.
     pieces = value[: offset + 2].split("{{")

@@ -1,4 +1,4 @@
-"""Finds manifest files and reads them. The rest of the package never touches the disk."""
+"""This module finds manifest files and reads them. The rest of the package never touches the disk."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ _NOT_OURS = (".", "#", "~")  # Hidden files, editors' files, and a mounted Confi
 
 
 def files(folder: Path) -> list[Path]:
-    """The manifest files under a folder, sorted. Links are followed, and each folder is visited once."""
+    """Return the manifest files under a folder, sorted. Links are followed, and each folder is visited once."""
     try:
         return sorted(map(Path, _walk(str(folder), set())))
     except OSError as error:
@@ -26,7 +26,7 @@ def files(folder: Path) -> list[Path]:
 
 
 def contents(folder: Path) -> dict[str, bytes]:
-    """The bytes of those files. A server asks for each request, so this does without pathlib, which costs the most."""
+    """Return the bytes of a folder's manifest files. A server asks for each request, so this avoids slow pathlib."""
     found = {}
     for file in _walk(str(folder), set()):
         with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
@@ -35,7 +35,7 @@ def contents(folder: Path) -> dict[str, bytes]:
 
 
 def expand(sources: Iterable[Path | str]) -> list[Path | str]:
-    """The files that these files, folders and `-` stand for, each once."""
+    """Return the files that these files, folders and `-` stand for, each once."""
     found: dict[str, Path | str] = {}
     for source in sources:
         if source == STDIN:
@@ -47,7 +47,7 @@ def expand(sources: Iterable[Path | str]) -> list[Path | str]:
 
 
 def load(sources: Iterable[Path | str]) -> list[Document]:
-    """Every manifest in these files, folders and `-`, of any kind, unchecked."""
+    """Return every manifest in these files, folders and `-`, of any kind, unchecked."""
     return [document for each in texts(sources) for document in documents.read(each)]
 
 
@@ -57,7 +57,7 @@ def texts(sources: Iterable[Path | str]) -> Iterator[text.Text]:
 
 
 def load_templates(folder: Path) -> list[Manifest]:
-    """The folder's TenantTemplates, checked."""
+    """Return the folder's TenantTemplates, checked."""
     templates = [document for document in load(files(folder)) if document.kind == names.TENANT_TEMPLATE.kind]
     schema.check(templates)
     return [document.manifest for document in templates]

@@ -1,4 +1,4 @@
-"""From text to trees of untyped nodes with offsets.
+"""This module parses text into trees of untyped nodes with offsets.
 
 PyYAML parses, but its composer has no limits and overflows the stack on deep input, so we compose its events.
 """
@@ -32,10 +32,10 @@ class Node:
     start: int
     end: int
     plain: bool = False
-    """An unquoted scalar, whose type depends on how it looks."""
+    """The node is an unquoted scalar, whose type depends on how it looks."""
     keys: "dict[str, Node] | None" = None
     size: int = _NODE_BYTES
-    """With aliases expanded, as is `height`."""
+    """The size and the height count aliases as expanded."""
     height: int = 0
 
 
@@ -172,7 +172,7 @@ def _syntax_error(text: Text, error: yaml.MarkedYAMLError) -> ManifestError:
 
 
 def _is_json(content: str) -> bool:
-    """One value or several, as jq prints them. YAML would refuse or alter a few strings that JSON allows."""
+    """Return whether the text is JSON, with one value or several. YAML would refuse or alter a few of its strings."""
     decoder, end = json.JSONDecoder(parse_int=str), 0
     try:
         while (end := _SPACE.match(content, end).end()) < len(content):  # type: ignore[union-attr]

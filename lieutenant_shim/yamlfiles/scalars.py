@@ -1,4 +1,4 @@
-"""What kubectl takes an unquoted scalar for. PyYAML differs: it reads 1:30 as a number, and y and 1e3 as text."""
+"""This module types an unquoted scalar as kubectl does. PyYAML reads 1:30 as a number, and y and 1e3 as text."""
 
 import math
 import re
@@ -18,7 +18,7 @@ _DATE = re.compile(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[Tt ] *[0-9]{1,2}:[0-9]{1,
 
 
 def resolve(text: str) -> Scalar:
-    """A date stays text, and so does a number that JSON cannot hold."""
+    """Return an unquoted scalar's value. A date stays text, and so does a number that JSON cannot hold."""
     if not text or text in _WORDS:
         return _WORDS.get(text)
     digits = text if text[0] == "_" else text.replace("_", "")
@@ -29,7 +29,7 @@ def resolve(text: str) -> Scalar:
 
 
 def mistaken_for(text: str) -> str:
-    """What kubectl would make of this text if it stood unquoted, or '' if it would leave it alone."""
+    """Return what kubectl would make of this text if it stood unquoted, or '' if it would leave it alone."""
     value = resolve(text)
     if isinstance(value, bool):
         return f"the boolean {str(value).lower()}"
@@ -41,7 +41,7 @@ def mistaken_for(text: str) -> str:
 
 
 def alters_key(text: str) -> bool:
-    """kubectl spells a key's value out again, so `9000` and `true` come back, and `010` and `on` do not."""
+    """Return whether kubectl changes this unquoted key. It keeps `9000` and `true`, but not `010` and `on`."""
     value = resolve(text)
     comes_back = isinstance(value, int) and abs(value) < 2**63 and str(value).lower() == text
     return bool(mistaken_for(text)) and not comes_back

@@ -1,4 +1,4 @@
-"""What is wrong with a document's fields.
+"""This module finds what is wrong with a document's fields.
 
 A key that the models lack may belong to a newer operator, so it is an error only where it looks like a slip:
 near a known key, or known one level up or down.
@@ -32,7 +32,7 @@ _OUR_KEYS = {
 
 
 class UnknownKey(NamedTuple):
-    """A key that the models lack, and what was probably meant, or ''."""
+    """This is a key that the models lack, with what was probably meant, or ''."""
 
     path: tuple[str | int, ...]
     mend: str
@@ -54,7 +54,7 @@ def check(ours: Sequence[Document]) -> None:
 
 
 def duplicates(ours: Sequence[Document]) -> Iterator[tuple[Document, Problem]]:
-    """Each document that has an earlier one's kind and name. Their metadata must be valid."""
+    """Yield each document that has an earlier one's kind and name. Their metadata must be valid."""
     seen: dict[str, Document] = {}
     for document in ours:
         name, path = names.describe(document.manifest), ("metadata", "name")
@@ -63,13 +63,13 @@ def duplicates(ours: Sequence[Document]) -> Iterator[tuple[Document, Problem]]:
 
 
 def name_of(document: Document) -> str:
-    """Its name, or ''. The document need not be valid."""
+    """Return a document's name, or ''. The document need not be valid."""
     name = paths.get(document.manifest, "metadata", "name")
     return name if isinstance(name, str) else ""
 
 
 def problems(document: Document) -> list[Problem]:
-    """What Kubernetes would refuse, apart from unknown keys. Of other projects' kinds, only the metadata's types."""
+    """Return what Kubernetes would refuse, but for unknown keys. Of others' kinds, only the metadata is checked."""
     if not document.kind:
         try:
             meta.Resource.model_validate(validation.without_nulls(document.manifest))
@@ -94,7 +94,7 @@ def unknown_keys(document: Document) -> list[UnknownKey]:
 
 
 def _in_spec(document: Document, unknown: UnknownKey) -> UnknownKey:
-    """Lieutenant's CRDs have no place for what is ours, and a TemplateTest has no CRD that could be newer."""
+    """Add advice to an unknown key that is one of our labels or annotations, or that is in a TemplateTest."""
     if document.kind == template_tests.KIND:
         return unknown._replace(mend=unknown.mend or "a TemplateTest has nothing of this name")
     key = f"{names.PREFIX}{unknown.path[-1]}"

@@ -1,4 +1,4 @@
-"""A file's text, whatever its encoding and line ends, and the error that points into it."""
+"""This module has a file's text, and the error that points into it."""
 
 import bisect
 import re
@@ -26,15 +26,15 @@ class Text:
     file: str
     content: str
     mismatches: dict[int, str] = field(default_factory=dict, compare=False)
-    """What kubectl would silently read otherwise, by offset. Parsing notes it."""
+    """This says what kubectl would silently read otherwise, by offset. Parsing notes it."""
 
     def position(self, offset: int) -> tuple[int, int]:
-        """Line and column, counted in characters from 1."""
+        """Return an offset's line and column, counted in characters from 1."""
         line = bisect.bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
     def line_at(self, offset: int) -> tuple[int, str]:
-        """The line that holds the offset, and the offset at which it starts."""
+        """Return where the line that holds an offset starts, and that line."""
         start, end = self.content.rfind("\n", 0, offset) + 1, self.content.find("\n", offset)
         return start, self.content[start : end if end >= 0 else None]
 

@@ -1,4 +1,4 @@
-"""Writes a manifest as YAML that kubectl reads back unchanged, with a comment beside any field."""
+"""This module writes a manifest as YAML that kubectl reads back unchanged, with a comment beside any field."""
 
 from collections.abc import Mapping
 
@@ -15,7 +15,7 @@ class _Dumper(yaml.CSafeDumper):
 
 
 def _string(dumper: _Dumper, text: str) -> yaml.ScalarNode:
-    """No style here folds a string over lines that a comment could not end."""
+    """Represent a string in a style that lets a comment end its first line."""
     quoted = scalars.mistaken_for(text) or not text.replace("\n", "").isprintable()
     style = '"' if quoted else "|" if "\n" in text else None
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
@@ -29,7 +29,7 @@ def _escape(character: str) -> str:
 
 
 def dump(manifest: Manifest, comments: Mapping[paths.Path, str]) -> str:
-    """Each comment must be one printable line."""
+    """Return a manifest as YAML. Each comment must be one printable line."""
     text = yaml.dump(manifest, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**31 - 1)
     # PyYAML leaves raw what a terminal obeys, such as U+202E. It stands in double quotes, where an escape will do.
     text = text.translate({ord(each): _escape(each) for each in set(text) - {"\n"} if not each.isprintable()})

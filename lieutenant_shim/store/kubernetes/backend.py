@@ -1,4 +1,4 @@
-"""The Store contract, on the custom resources of one namespace."""
+"""This module keeps the Store contract on the custom resources of one namespace."""
 
 import hashlib
 import threading
@@ -97,7 +97,7 @@ class KubernetesBackend:
 
     @contextmanager
     def one_at_a_time(self, kind: Kind, name: str) -> Iterator[None]:
-        """The API server redoes a patch whenever another lands first, so a crowd of them costs its square."""
+        """Hold the turn for one object. The API server redoes a patch whenever another lands first, which is costly."""
         lock = self._writing.setdefault((kind, name), threading.Lock())
         if not lock.acquire(timeout=QUEUE_SECONDS):
             raise errors.Unavailable(f"too many requests for {name} are under way")
@@ -132,7 +132,7 @@ class KubernetesStore:
             raise errors.Unavailable("Kubernetes dropped the list before its last page") from error
 
     def mentioning(self, kind: Kind, text: str) -> Iterator[Manifest]:
-        """Kubernetes cannot search."""
+        """Yield nothing, since Kubernetes cannot search."""
         return iter(())
 
     def create(
@@ -220,7 +220,7 @@ class KubernetesStore:
         return self._wrote(kind, self._client.call("PUT", path, manifest))
 
     def _clusters_of(self, tenant: str) -> Iterator[Manifest]:
-        """Those with the tenant's label and those not labelled yet. No selector says both, so two lists."""
+        """Yield a tenant's clusters, with its label or with none yet. No selector says both, so there are two lists."""
         path = self._url(names.CLUSTER)
 
         def select(selector: str) -> Iterator[Manifest]:
