@@ -1,6 +1,6 @@
 """This module changes a tenant or cluster that exists. Templates are read only if the change needs them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -24,8 +24,18 @@ from lieutenant_shim.templating.library import named_by
 _KEPT_BY_PUT = (("facts", names.INSTANCE_FACT), ("annotations", names.PROTECTED), ("gitRepo",))
 
 
-def patch(caller: Caller, kind: Kind, given: str, sent: View, expected: versions.Expected = None) -> Outcome:
-    """Change the fields that a body names, and remove those that it sets to null."""
+def patch(
+    caller: Caller,
+    kind: Kind,
+    given: str,
+    sent: View,
+    expected: versions.Expected = None,
+    reset: Collection[paths.Path] = (),
+) -> Outcome:
+    """Change the fields that a body names, and remove those that it sets to null.
+
+    The overrides in `reset`, which are paths in the manifest, go back to the templates in the same write.
+    """
     body, ignored = bodies.clean(kind, sent)
 
     def attempt() -> Outcome:
@@ -37,7 +47,7 @@ def patch(caller: Caller, kind: Kind, given: str, sent: View, expected: versions
         paths.put(new, ("gitRepo",), {**new.get("gitRepo", {}), "type": old["gitRepo"].get("type")})
         change = views.changes(kind, old, new)
         nulls = {path for path, value in paths.leaves(change) if value is None} | views.nulls(kind, body)
-        changed = _edit(caller, kind, stored, change, nulls, merge=expected is None)
+        changed = _edit(caller, kind, stored, change, nulls, reset=reset, merge=expected is None)
         return changed.with_problems(*_moved_facts(body, changed))
 
     return retry_on_conflict(caller.store, attempt).with_problems(*ignored)
@@ -116,6 +126,7 @@ def _edit(
     change: Manifest,
     removed: set[paths.Path],
     *,
+    reset: Collection[paths.Path] = (),
     whole: bool = False,
     merge: bool = False,
 ) -> Outcome:
@@ -124,14 +135,14 @@ def _edit(
     With `whole`, the change comes from a replacement. With `merge`, it may land beside a concurrent one.
     """
     name, draft = names.name_of(stored), paths.patched(stored, change)
-    if change.keys() <= {"status"}:
+    if change.keys() <= {"status"} and not reset:
         return commit.update(caller, stored, draft, merge=merge)
     commit.check_limits(draft, stored)  # Before any template has to read it.
     if is_move := _moves(stored, draft):
         caller.store.authorize("create", kind)
     is_report = not is_move and kind == names.CLUSTER and caller.is_account_of(name)
     with caller.authorize_on_error("patch", kind, name):
-        edit = Edit(draft, stored, removed, whole=whole)
+        edit = Edit(draft, stored, removed, whole=whole, reset=reset)
         done = _take_report(caller, draft, stored) if is_report else _complete(caller, edit)
         accepted(done)
         plain = _as_asked(stored, change, done)
