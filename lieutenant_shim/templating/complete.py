@@ -26,7 +26,7 @@ from lieutenant_shim.templating.compare import Rendering
 from lieutenant_shim.templating.completion import Change, ChangeKind, Completion, State
 from lieutenant_shim.templating.context import Context, Site
 from lieutenant_shim.templating.draft import Draft, take_edit
-from lieutenant_shim.templating.edit import Edit
+from lieutenant_shim.templating.edit import Edit, same_content
 from lieutenant_shim.templating.layers import Layers
 from lieutenant_shim.templating.library import named_by
 from lieutenant_shim.templating.roads import Road
@@ -96,7 +96,7 @@ def _tenant_layer(edit: Edit, context: Context) -> Manifest | Problem | None:
         return done.manifest
     cause = next(iter(done.errors), None) or next(each for each in done.problems if each.code in AWAITED_CODES)
     if done.errors and provenance.read(context.tenant).state == "new":
-        raise errors.TemplateError.of(*done.errors)
+        return cause  # Nobody is about to complete this tenant, so there is nothing to wait for.
     what = "cannot be filled" if done.errors else "waits for a template"
     return Problem((), f"its tenant {names.name_of(context.tenant)} {what}: {cause}", "missing-tenant")
 
@@ -137,9 +137,8 @@ def _finish(
     if record.state != "new":
         copies.note_policies(manifest, record, record.own if record == draft.stored else copies.POLICIES)
 
-    # A record that means the same keeps its text, and so does one that an applier would write back.
     text = names.annotation(manifest, names.SOURCES) or names.annotation(edit.previous or {}, names.SOURCES)
-    if record != draft.stored and not (text and provenance.ANNOTATION in draft.writers.applied):
+    if record != draft.stored and not (text and _keeps_text(draft)):
         provenance.write(manifest, record)
     elif text:
         paths.put(manifest, provenance.ANNOTATION, text)
@@ -148,3 +147,19 @@ def _finish(
     applied = compare.shown([*(change for change in changes if change.kind in take), *followed])
     pending = compare.shown([*(change for change in changes if change.kind not in take), *differing])
     return Completion(manifest, state, list(dict.fromkeys(problems)), draft.occasion, applied, pending, broken)
+
+
+def _keeps_text(draft: Draft) -> bool:
+    """Return whether a record keeps its text although there is news for it.
+
+    An applier would write its own text back. And a record that does not name its object yet is renewed only along with
+    another change, so that an upgrade writes nothing: what it lacks can be seen from the object at any time.
+    """
+    edit, record, stored = draft.edit, draft.record, draft.stored
+    if provenance.ANNOTATION in draft.writers.applied:
+        return True
+    is_asked = draft.occasion or edit.adopt or edit.reset or edit.removed
+    has_layers = (record.state, record.default, record.secret) == (stored.state, stored.default, stored.secret)
+    return (
+        not stored.name and not is_asked and has_layers and same_content(draft.manifest, edit.previous or edit.manifest)
+    )

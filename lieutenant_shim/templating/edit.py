@@ -11,6 +11,10 @@ CONTENT = (("spec",), ("metadata", "labels"), ("metadata", "annotations"))
 """These parts of an object are the ones that people and templates write."""
 
 
+def same_content(one: Manifest, other: Manifest) -> bool:
+    return all(paths.get(one, *part) == paths.get(other, *part) for part in CONTENT)
+
+
 @dataclass(frozen=True)
 class Edit:
     """An Edit holds an object as a request leaves it, and what the request said that a manifest cannot show."""
@@ -56,7 +60,7 @@ class Edit:
     @property
     def needs_templates(self) -> bool:
         """Return whether the templates could make a difference. If not, a road need not read them."""
-        if self.previous is None or self.reset:
+        if self.previous is None or not same_content(self.manifest, self.previous):
             return True
         if any(paths.get(self.manifest, *at) != paths.get(self.previous, *at) for at in CONTENT):
             return True

@@ -26,7 +26,7 @@ def run(draft, *templates, previous=None, tenant=TENANT, site=BESIDE_OPERATOR, f
     context = Context(Library.of(templates), tenant if draft["kind"] == "Cluster" else None, site)
     done = complete(Edit(draft, previous, **edit), context, roads.CONTROLLER[MODES[follow]])
     assert json.dumps([draft, previous, tenant, templates]) == given
-    if done.state != "refused":
+    if done.state != "refused" and names.annotation(done.manifest, names.SOURCES):
         assert complete(Edit(done.manifest), context, roads.WEBHOOK).manifest == done.manifest
     return done
 

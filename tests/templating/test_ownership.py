@@ -154,7 +154,8 @@ def test_nothing_is_written_that_the_applier_of_a_rendered_manifest_would_write_
 
 
 def test_a_record_of_version_1_is_renewed_only_along_with_another_change():
-    record = {"version": 1, "layers": {"template/a": {"/spec/facts/v": provenance.digest("1")}}}
+    digests = dict.fromkeys(["/spec/facts/v", "/spec/facts/w"], provenance.digest("1"))
+    record = {"version": 1, "layers": {"template/a": digests}}
     stored = marked(cluster("a", facts={"v": "1", "w": "mine"}, deletionPolicy="Retain"), sources=json.dumps(record))
     stored["metadata"]["labels"][names.TENANT_LABEL] = "t-acme"
     assert roll_out(stored, facts("a", v="1", w="1")).manifest == stored
@@ -183,3 +184,9 @@ def test_a_template_whose_fields_an_earlier_one_wins_is_not_said_to_give_nothing
 
 def test_a_template_cannot_take_an_object_past_the_limits():
     assert codes(run(TENANT, template("default", displayName="x" * 5000))).count("too-large") == 1
+
+
+def test_a_template_that_fails_for_an_old_tenant_refuses_a_new_cluster_but_no_edit():
+    broken = template("default", displayName="{{ .Nope }}")
+    assert run(cluster(), broken).state == "refused"
+    assert not run(cluster(displayName="Moss"), broken, previous=cluster()).errors
