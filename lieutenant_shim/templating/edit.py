@@ -60,7 +60,7 @@ class Edit:
     @property
     def needs_templates(self) -> bool:
         """Return whether the templates could make a difference. If not, a road need not read them."""
-        if self.previous is None or not same_content(self.manifest, self.previous):
+        if self.previous is None or self.reset or not same_content(self.manifest, self.previous):
             return True
         if any(paths.get(self.manifest, *at) != paths.get(self.previous, *at) for at in CONTENT):
             return True
