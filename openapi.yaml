@@ -118,6 +118,16 @@ paths:
         '204': {description: Deleted.}
         default: {$ref: '#/components/responses/Error'}
 
+  /tenants/{id}/history:
+    get:
+      tags: [tenants]
+      operationId: getTenantHistory
+      summary: See who changed a tenant
+      parameters: [$ref: '#/components/parameters/tenantId']
+      responses:
+        '200': {$ref: '#/components/responses/History'}
+        default: {$ref: '#/components/responses/Error'}
+
   /clusters:
     get:
       tags: [clusters]
@@ -200,6 +210,16 @@ paths:
         '204': {description: Deleted.}
         default: {$ref: '#/components/responses/Error'}
 
+  /clusters/{id}/history:
+    get:
+      tags: [clusters]
+      operationId: getClusterHistory
+      summary: See who changed a cluster
+      parameters: [$ref: '#/components/parameters/clusterId']
+      responses:
+        '200': {$ref: '#/components/responses/History'}
+        default: {$ref: '#/components/responses/Error'}
+
   /clusters/{id}/compileMeta:
     post:
       tags: [clusters]
@@ -231,6 +251,46 @@ paths:
         - $ref: '#/components/parameters/view'
       responses:
         '200': {$ref: '#/components/responses/Cluster'}
+        default: {$ref: '#/components/responses/Error'}
+
+  /fleet:
+    get:
+      tags: [clusters]
+      operationId: getFleet
+      summary: Get a table of the clusters or tenants
+      description: >-
+        Needs the right to list that kind. A warning counts the rows that an ordering left out because their value is
+        unknown.
+      parameters:
+        - {name: kind, in: query, schema: {type: string, enum: [cluster, tenant], default: cluster}}
+        - name: columns
+          in: query
+          description: >-
+            Any of `id`, `tenant`, `displayName`, `templates`, `state`, `created` and `labels.KEY`, with commas between
+            them. Clusters also have `phase`, `next`, `lastSeen`, `lastCompile`, `kubernetesVersion`, `facts.KEY` and
+            `dynamicFacts.KEY.PATH`.
+          schema: {type: string}
+          example: id,phase,lastSeen
+        - name: where
+          in: query
+          description: Conditions that must all hold, each a column, one of `=` `!=` `<` `<=` `>` `>=`, and a value.
+          schema: {type: array, items: {type: string}}
+          example: [kubernetesVersion<1.30, lastSeen<now-7d]
+        - {name: sort_by, in: query, description: 'A column, with `-` before it to descend.', schema: {type: string}}
+        - {name: format, in: query, description: It overrides `Accept`., schema: {type: string, enum: [json, csv]}}
+        - $ref: '#/components/parameters/tenant'
+        - $ref: '#/components/parameters/cluster'
+        - $ref: '#/components/parameters/template'
+        - $ref: '#/components/parameters/fact'
+        - $ref: '#/components/parameters/labelSelector'
+      responses:
+        '200':
+          description: One row for each object, by column. An unknown value is left out.
+          content:
+            application/json:
+              schema: {type: array, items: {type: object, additionalProperties: true}}
+            text/csv:
+              schema: {type: string}
         default: {$ref: '#/components/responses/Error'}
 
   /install/steward.json:
@@ -480,6 +540,13 @@ components:
         application/json:
           schema:
             oneOf: [$ref: '#/components/schemas/Cluster', $ref: '#/components/schemas/Manifest']
+    History:
+      description: >-
+        The last 20 changes within 8 KiB, newest first. It needs the right to get the object and Activities. If it is
+        empty, a warning says why.
+      content:
+        application/json:
+          schema: {type: array, items: {$ref: '#/components/schemas/HistoryEntry'}}
     Error:
       description: |
         400 a bad request, 401 a missing or unknown token, 403 not allowed or protected, 404 not found, 409 the id is
@@ -764,6 +831,26 @@ components:
           old: {description: What is stored.}
           new: {description: What the templates give.}
 
+    HistoryEntry:
+      type: object
+      additionalProperties: false
+      required: [time, user, via, changes]
+      properties:
+        time: {type: string, format: date-time}
+        user: {type: string, description: 'The caller, or with `kubernetes` the field manager. It is empty if unknown.'}
+        via: {type: string, enum: [api, console, controller, rollout, import, kubernetes]}
+        changes:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [field]
+            properties:
+              field: {type: string}
+              old: {}
+              new: {}
+              shortened: {type: boolean, description: Only the start of a long value is kept.}
+        omitted: {type: integer, description: 'The number of further changes, for which there was no room.'}
     Deleted:
       type: object
       additionalProperties: false

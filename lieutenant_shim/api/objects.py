@@ -5,7 +5,7 @@ from falcon import Request, Response
 
 from lieutenant_shim.api import parameters, status
 from lieutenant_shim.api.request import ApiRequest
-from lieutenant_shim.fleet import cluster_status, create, delete, ids, listing, search, update, views
+from lieutenant_shim.fleet import cluster_status, create, delete, ids, last_seen, listing, search, update, views
 from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import names
 from lieutenant_shim.model.names import Kind
@@ -32,7 +32,10 @@ class Objects:
     def on_patch_one(self, req: Request, resp: Response, id: str) -> None:
         call, expected = ApiRequest(self._service, req, resp, "view"), parameters.expected_versions(req)
         body = call.body("get", self._kind, id)
-        call.answer_outcome(self._kind, update.patch(call.caller, self._kind, id, body, expected))
+        outcome = update.patch(call.caller, self._kind, id, body, expected)
+        if self._kind == names.CLUSTER:
+            last_seen.note(call.caller, outcome.manifest, has_facts=body.get("dynamicFacts") is not None)
+        call.answer_outcome(self._kind, outcome)
 
     def on_put_one(self, req: Request, resp: Response, id: str) -> None:
         call, expected = ApiRequest(self._service, req, resp, "view"), parameters.expected_versions(req)

@@ -19,4 +19,5 @@ class Status:
         self._service = service
 
     def on_get(self, req: Request, resp: Response) -> None:
-        resp.data = status.report(ApiRequest(self._service, req, resp, *parameters.SELECTION).caller, selection_of(req))
+        call = ApiRequest(self._service, req, resp, *parameters.SELECTION)
+        resp.data = status.report(call.caller, selection_of(req), call.warn)

@@ -15,6 +15,8 @@ _COMMANDS = (
     "render",
     "lint",
     "test",
+    "get",
+    "history",
     "status",
     "rollout",
     "export",

@@ -12,6 +12,7 @@ from lieutenant_shim.fleet.inspect import STATES
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.fleet.status import Data, run
 from lieutenant_shim.model import words
+from lieutenant_shim.model.problems import Problem
 
 _COLUMNS = ("tenants", "clusters", *STATES)
 _COLOURS = {"current": "green", "behind": "yellow", "waiting": "yellow", "invalid": "red"}
@@ -20,7 +21,7 @@ _VALUE_WIDTH = 48
 
 @click.command(cls=options.Command)
 @selecting.flags
-@click.option("--check", is_flag=True, help="Exit with 1 unless all the selected objects are current.")
+@click.option("--check", is_flag=True, help="Exit with 1 unless the selected objects are current, and the facts exist.")
 @click.option("--each", is_flag=True, help="Show every object, with the source of each field.")
 @options.output
 @options.store
@@ -31,7 +32,8 @@ def status(chosen: Selection, check: bool, each: bool, output: str, **flags: Any
     fleet with a local folder.
     """
     store, settings, local = stores.with_templates(flags)
-    report = run(store, settings, chosen, all_fields=each, templates=local, track=printing.track)
+    warnings: list[Problem] = []
+    report = run(store, settings, chosen, all_fields=each, templates=local, track=printing.track, warn=warnings.extend)
     objects = report["objects"]
     states = Counter(described["state"] for described in objects)
     if output == "json":
@@ -41,7 +43,9 @@ def status(chosen: Selection, check: bool, each: bool, output: str, **flags: Any
             _say_templates(report["templates"])
         _say_each(objects) if each or len(objects) == 1 else _say_attention(objects)
         printing.say(", ".join(f"{states[state]} {state}" for state in STATES) + ".", bold=True)
-    sys.exit(1 if check and states["current"] < len(objects) else 0)
+    for warning in warnings:
+        options.tell(f"Warning: {warning}")
+    sys.exit(1 if check and (warnings or states["current"] < len(objects)) else 0)
 
 
 def _say_templates(templates: list[Data]) -> None:

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,12 @@ import click
 
 from lieutenant_shim import errors, store
 from lieutenant_shim.cli import options
+from lieutenant_shim.fleet.caller import Caller
+from lieutenant_shim.fleet.libraries import Libraries
+from lieutenant_shim.fleet.listing import Listing
 from lieutenant_shim.kube import kubeconfig
 from lieutenant_shim.kube.client import Client
-from lieutenant_shim.model import Manifest
+from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store.embedded import folder
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
@@ -23,9 +27,29 @@ from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 
 def opened(settings: Settings) -> store.Store:
     """Open the store as the user's own identity."""
+    return _connected(settings).as_service()
+
+
+def as_caller(settings: Settings) -> Caller:
+    """Open the store for what the API also does for its callers. The user stands in for the service too."""
+    backend = _connected(settings)
+    own = backend.as_service()
+    read_tenant = partial(own.get, names.TENANT)
+    return Caller(
+        own,
+        "api",
+        service=own,
+        read_tenant=read_tenant,
+        libraries=Libraries(backend),
+        settings=settings,
+        listing=Listing(),
+    )
+
+
+def _connected(settings: Settings) -> store.Backend:
     backend = kubernetes(settings, options.tell) if settings.store == "kubernetes" else _embedded(settings)
     gc.freeze()  # The modules stay for good, so the collector need not walk them again.
-    return backend.as_service()
+    return backend
 
 
 def with_templates(

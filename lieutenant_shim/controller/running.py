@@ -11,7 +11,7 @@ from typing import Any
 from prometheus_client import REGISTRY, Counter, Gauge
 
 from lieutenant_shim import errors
-from lieutenant_shim.controller import events
+from lieutenant_shim.controller import events, recording
 from lieutenant_shim.controller.cache import OWNER_KINDS, Cache
 from lieutenant_shim.controller.lease import LeaderClient, Lease
 from lieutenant_shim.controller.owners import Owners
@@ -62,7 +62,8 @@ class Controller:
 
         writer = LeaderClient(client.connection, lease=self._lease)
         self._events = events.Events(writer, namespace)
-        self._owners = Owners(KubernetesStore(backend, writer), self._cache, self._events, settings)
+        self._store = KubernetesStore(backend, writer)
+        self._owners = Owners(self._store, self._cache, self._events, settings)
         self._templates = Templates(writer, self._cache)
         self._instances = Instances(writer, self._cache, self._watches, self._events, self._owners, self._queue.add)
         REGISTRY.register(InstanceMetrics(self._cache, lambda: self._lease.held))
@@ -153,6 +154,8 @@ class Controller:
     def _changed(self, kind: names.Kind, old: Any, new: Any) -> None:
         if not self._started:  # Until then, the first resync covers it.
             return
+        if kind.kind in OWNER_KINDS and self._lease.held:
+            recording.record(self._store, old, new)
         for job in self._triggers.of_change(kind, old, new):
             if job.kind == resources.TEMPLATE.kind:
                 self._statuses.add(job, self._summary_seconds)

@@ -88,6 +88,8 @@ def _select(source: Source, library: Library, chosen: Selection, warn: Warn) -> 
             tenant = tenants.get(traits.tenant) if traits.is_cluster else None
             saved.add(_with_writers_noted(manifest, Context(library, tenant)))
             used |= matcher.uses(traits)
+    for problem in matcher.unknown_facts():
+        warn(str(problem))
     used = library.ancestry(sorted(used))
     for name, template in library.items():
         if not chosen or name in used:

@@ -117,9 +117,12 @@ class RolloutPlan:
         return self._step(stored, traits, self.tenants)
 
     def unmatched(self) -> list[str]:
-        """Return a sentence for each edit that has concerned none of the steps so far."""
+        """Return a sentence for each selected fact that nobody has, and each edit that has concerned no step so far."""
         sentences = (edit.unmatched() for index, edit in enumerate(self._edits) if index not in self._matched)
-        return list(filter(None, sentences))
+        return [*map(str, self.unknown_facts()), *filter(None, sentences)]
+
+    def unknown_facts(self) -> list[Problem]:
+        return self._matcher.unknown_facts()
 
     def _filled_from(self, traits: Traits) -> str:
         return self._destination if self._destination and traits.is_cluster else traits.tenant

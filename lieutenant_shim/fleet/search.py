@@ -17,7 +17,7 @@ from lieutenant_shim.templating.library import Library
 class Found(NamedTuple):
     entries: list[Entry]
     problems: list[Problem]
-    """These warn of bad objects, and of tenants that do not exist."""
+    """These warn of bad objects, and of tenants and facts that do not exist."""
 
 
 def entries(caller: Caller, kind: Kind, selection: Selection, sort_by: str = "id") -> Found:
@@ -42,7 +42,7 @@ def entries(caller: Caller, kind: Kind, selection: Selection, sort_by: str = "id
         problems += _unknown_tenants(caller, without_clusters)
     if error := matcher.unknown(tenants=not of_clusters):
         raise error
-    return Found(found, problems)
+    return Found(found, [*problems, *matcher.unknown_facts()] if of_clusters else problems)
 
 
 def _show(caller: Caller, kind: Kind, matcher: Matcher) -> None:

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, Protocol
 
@@ -15,6 +16,7 @@ from lieutenant_shim.fleet import ids
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model import selectors as label_selectors
 from lieutenant_shim.model.names import Kind
+from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating.library import Library, named_by
 
@@ -39,6 +41,7 @@ class Traits(NamedTuple):
     templates: tuple[str, ...]
     facts: "array[int]"
     """The hash of each key with its value."""
+    fact_keys: frozenset[str]
     labels: bytes
     """As JSON."""
 
@@ -47,10 +50,17 @@ class Traits(NamedTuple):
         name, is_cluster = names.name_of(manifest), manifest["kind"] == names.CLUSTER.kind
         tenant = (paths.get(manifest, "spec", "tenantRef", "name") or "") if is_cluster else name
         templates = tuple(map(sys.intern, named_by(manifest)))
-        facts = array("q", map(hash, (paths.get(manifest, "spec", "facts") or {}).items()))
+        facts = paths.get(manifest, "spec", "facts") or {}
+        hashes, keys = array("q", map(hash, facts.items())), _shared(frozenset(facts))
         own_labels = orjson.dumps(paths.get(manifest, "metadata", "labels") or {})
         # A copy of the labels, because orjson's buffer has room to spare.
-        return cls(is_cluster, name, sys.intern(tenant), templates, facts, bytes(memoryview(own_labels)))
+        return cls(is_cluster, name, sys.intern(tenant), templates, hashes, keys, bytes(memoryview(own_labels)))
+
+
+@lru_cache(maxsize=256)
+def _shared(keys: frozenset[str]) -> frozenset[str]:
+    """Return one copy for all the clusters that have the same facts."""
+    return keys
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,8 @@ class Selection:
     @property
     def only_tenant(self) -> str:
         """Return the tenant to which a store can narrow its list of clusters, or ''."""
-        return next(iter(self.tenants)) if len(self.tenants) == 1 and not self.clusters and not self.templates else ""
+        checks_names = self.clusters or self.templates or self.facts  # Another tenant's cluster may know them.
+        return next(iter(self.tenants)) if len(self.tenants) == 1 and not checks_names else ""
 
 
 def parse(
@@ -117,12 +128,14 @@ class Matcher:
         self._tenants: dict[str, tuple[str, ...]] = {}
         self._ancestries: dict[tuple[str, ...], frozenset[str]] = {}
         self._known: dict[str, set[str]] = {"tenant": set(), "cluster": set(), "template": set(library)}
+        self._fact_keys: set[str] = set()
 
     def selects(self, traits: Traits) -> bool:
         self._known["tenant"].add(traits.tenant)
         self._known["template"].update(traits.templates)
         if not self._moved_to.isdisjoint(traits.templates):  # An earlier run may have moved the last that named them.
             self._known["template"].update(self._selection.templates)
+        self._fact_keys |= traits.fact_keys
         if traits.is_cluster:
             self._known["cluster"].add(traits.id)
         else:
@@ -159,6 +172,14 @@ class Matcher:
             if wanted - known:
                 return not_found(what, min(wanted - known), known)
         return None
+
+    def unknown_facts(self) -> list[Problem]:
+        """Warn of each selected fact that no cluster seen so far has, as an empty result looks like good news."""
+        found = []
+        for key in sorted({key for key, _ in self._selection.facts} - self._fact_keys):
+            hint = names.nearest(key, self._fact_keys) or "; for what clusters report, see `get clusters --where`"
+            found.append(Problem.warning("unknown-fact", f"no cluster has the fact {key[:100]!r}{hint}"))
+        return found
 
 
 def scan(store: Source, selection: Selection, matcher: Matcher) -> Iterator[tuple[Manifest, Traits, bool]]:

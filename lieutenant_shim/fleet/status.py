@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from lieutenant_shim import errors
@@ -14,6 +14,7 @@ from lieutenant_shim.fleet.plan import RolloutPlan, RolloutStep
 from lieutenant_shim.fleet.request import Request
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.model import Manifest, masking, names, paths
+from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating import origins
@@ -27,7 +28,7 @@ _turn = threading.Lock()  # A report takes a core, and holds all tenants in memo
 
 
 class Status:
-    """A Status is one pass over the fleet. Read `objects` to its end, and then `templates`."""
+    """A Status is one pass over the fleet. Read `objects` to its end, and then `templates` and `warnings`."""
 
     def __init__(
         self, store: Store, library: Library, settings: Settings, chosen: Selection, registry: Registry | None = None
@@ -66,6 +67,9 @@ class Status:
             rows.append({"name": name, **counts, **marks})
         return rows
 
+    def warnings(self) -> list[Problem]:
+        return self._plan.unknown_facts()
+
     def _describe(self, step: RolloutStep, stored: Manifest, with_fields: bool) -> Data:
         described = describe(step, self._library)
         if with_fields:
@@ -82,16 +86,18 @@ def run(
     all_fields: bool = False,
     templates: Iterable[Manifest] | None = None,
     track: progress.Track = progress.silently,
+    warn: Callable[[list[Problem]], object] = lambda problems: None,
 ) -> Data:
     """Return the selected objects and their templates for a command. `templates` stand in for the store's."""
     found = Status(store, read_library(store) if templates is None else Library.of(templates), settings, chosen)
     objects = sorted(track(found.objects(all_fields=all_fields), "Reading"), key=_order)
     if not objects:
         selection.check_not_empty(store, settings.namespace)
+    warn(found.warnings())
     return {"templates": found.templates(), "objects": objects}
 
 
-def report(caller: Caller, chosen: Selection) -> bytes:
+def report(caller: Caller, chosen: Selection, warn: Callable[[list[Problem]], object]) -> bytes:
     """Return the selected objects and their templates as JSON. It takes the right to list all three kinds."""
     for kind in (names.TENANT, names.CLUSTER, names.TENANT_TEMPLATE):
         caller.store.authorize("list", kind)
@@ -103,6 +109,7 @@ def report(caller: Caller, chosen: Selection) -> bytes:
         objects = sorted((_order(each), bytes(memoryview(views.encode(each)))) for each in found.objects())
     finally:
         _turn.release()
+    warn(found.warnings())
     listed = b",".join(encoded for _, encoded in objects)
     return b'{"templates":%b,"objects":[%b]}' % (views.encode(found.templates()), listed)
 

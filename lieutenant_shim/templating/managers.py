@@ -31,10 +31,14 @@ def of(manifest: Manifest | None) -> Writers:
     writers = Writers(_last_applied(manifest or {}), set(), set(), set())
     for entry in entries(manifest):
         by_name = {OPERATOR: writers.operator, OURS: writers.ours}.get(str(entry.get("manager")), writers.others)
-        fields = writers.applied if entry.get("operation") == "Apply" else by_name
-        for part in CONTENT:
-            fields.update(_managed(paths.get(entry.get("fieldsV1"), *(f"f:{key}" for key in part)), part))
+        (writers.applied if entry.get("operation") == "Apply" else by_name).update(fields(entry))
     return writers
+
+
+def fields(entry: Manifest) -> set[paths.Path]:
+    """Return the fields that one entry in managedFields has."""
+    held = ((paths.get(entry.get("fieldsV1"), *(f"f:{key}" for key in part)), part) for part in CONTENT)
+    return {path for found, part in held for path in _managed(found, part)}
 
 
 def entries(manifest: Manifest | None, manager: str = "") -> list[Manifest]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from lieutenant_shim import errors, lint
-from lieutenant_shim.fleet import commit, moves
+from lieutenant_shim.fleet import audit, commit, moves
 from lieutenant_shim.fleet.libraries import Libraries, used_by
 from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.kube.client import url
@@ -48,9 +48,14 @@ class Admission:
             return Verdict(warnings=[f"not filled: this webhook serves the namespace {self._namespace}"])
         if request.kind.kind == names.TENANT_TEMPLATE.kind:
             return Verdict(warnings=self._lint(new) if new else self._in_use(old or {}))
-        if not new:
-            return self._guards.of_deletion(request, old or {})
-        return self._guards.of_write(request, self._fill(request, new, old))
+        if new:
+            verdict = self._guards.of_write(request, self._fill(request, new, old))
+        else:
+            verdict = self._guards.of_deletion(request, old or {})
+        after = verdict.manifest or new
+        if not verdict.refusal and ((changed := audit.changes(old, after)) or not (old and new)):
+            audit.write(old, after, changed, user=request.user.username, via="webhook", dry_run=request.dry_run)
+        return verdict
 
     def _fill(self, request: Request, new: Manifest, old: Manifest | None) -> Verdict:
         """Return what to store in the place of a write, or why it is refused."""

@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from tests.support import commands
 from tests.support.library import facts
 from tests.support.processes import eventually
 from tests.support.service import warnings_of
@@ -136,3 +137,15 @@ def test_the_table_needs_the_right_to_list_and_the_metrics_count_its_phases(flee
         assert fleet.refusal("GET", "/fleet", token=fleet.kube.account("nobody"))[0] == 403
     wanted = ['{phase="installed"} 3.0', '{phase="awaiting-install"} 1.0', '{phase="silent"} 0.0']
     eventually(lambda: all(f"lieutenant_shim_clusters{each}" in fleet.get("/metrics").text for each in wanted))
+
+
+def test_every_selection_points_out_a_fact_that_no_cluster_has(fleet):
+    hint = "no cluster has the fact 'teir'; did you mean tier?"
+    token = fleet.kube.plane.admin_token if fleet.kube else fleet.token
+    for path in ("/clusters", "/fleet", "/status"):
+        assert warnings_of(fleet.get(f"{path}?fact=teir=gold", token=token)) == [hint]
+        assert warnings_of(fleet.get(f"{path}?fact=tier=tin", token=token)) == []
+    for command, status in [("status", 0), ("status --check", 1), ("rollout", 0), ("get clusters", 0), ("export", 1)]:
+        done = commands.run(fleet, *command.split(), "--fact", "teir=gold", status=status)
+        assert hint in done.stdout + done.stderr
+    commands.run(fleet, "status", "--check", "--fact", "tier=tin")
