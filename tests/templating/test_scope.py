@@ -22,14 +22,21 @@ def test_a_tenant_alone_is_its_own_tenant():
     assert render("{{ .Tenant.Name }} {{ .GetTenantRef.Name }} {{ .Spec.GlobalGitRepoURL }}", data) == "new new g"
 
 
-@pytest.mark.parametrize(
-    "field", ["UID", "Generation", "ResourceVersion", "Status", "ObjectMeta.UID", "Cluster.Status.Facts"]
-)
+@pytest.mark.parametrize("field", ["UID", "Status", "ObjectMeta.UID", "Cluster.Status.Facts"])
 def test_what_the_store_sets_is_not_known_while_filling(field):
     source = f"{{{{ if .{field} }}}}{{{{ end }}}}"
     with pytest.raises(gotemplate.Unsupported, match="not known yet"):
         render(source, scope.of(NEW, STORED, filling=True))
     assert render(source, scope.of(STORED, NEW, filling=True)) == render(source, scope.of(NEW, NEW)) == ""
+
+
+@pytest.mark.parametrize("field", ["Generation", "ResourceVersion", "ObjectMeta.Generation"])
+def test_what_each_write_sets_is_never_known_of_the_object_that_is_filled(field):
+    source, of_tenant = f"{{{{ if .{field} }}}}{{{{ end }}}}", f"{{{{ if .Tenant.{field} }}}}{{{{ end }}}}"
+    for text, owner, tenant in ((source, NEW, STORED), (source, STORED, STORED), (of_tenant, STORED, None)):
+        with pytest.raises(gotemplate.Unsupported, match="not known yet"):
+            render(text, scope.of(owner, tenant, filling=True))
+    assert render(of_tenant, scope.of(STORED, STORED, filling=True)) == render(source, scope.of(STORED, NEW)) == ""
 
 
 def test_owner_and_tenant_are_stored_or_not_each_by_itself():
@@ -65,7 +72,7 @@ def test_a_field_that_the_models_lack_is_an_error():
         ({"metadata": {"name": 1}}, "Name"),
         ({"metadata": {"name": b"x"}}, "Name"),
         ({"metadata": {"name": "\ud800"}}, "Name"),
-        ({"metadata": {"uid": "u", "generation": True}}, "Generation"),
+        ({"metadata": {"deletionGracePeriodSeconds": True}}, "DeletionGracePeriodSeconds"),
         ({"metadata": {"labels": {1: "a", "b": "c"}}}, "Labels"),
         ({"metadata": {"labels": {None: "a"}}}, "Labels"),
         ({"metadata": {"labels": {"a": ["b"]}}}, "Labels"),
