@@ -805,8 +805,9 @@ components:
         changes: {$ref: '#/components/schemas/Changes'}
         overrides: {$ref: '#/components/schemas/Changes'}
         held: {$ref: '#/components/schemas/Changes'}
+        secrets: {type: array, items: {type: string}, description: The Secrets for Git servers that it names.}
         brokenInputs: {type: array, items: {type: object}}
-        deprecated: {type: array, items: {type: string}}
+        deprecated: {type: array, items: {type: string}, description: The deprecated templates that it uses.}
         problems: {type: array, items: {type: object}}
         fields:
           type: array
@@ -818,11 +819,12 @@ components:
               field: {type: string}
               value: {}
               owner: {type: string, enum: [filled, own, override, removed]}
-              source: {type: string}
-              template: {type: string}
+              source: {type: string, description: The layer that filled it.}
+              template: {type: string, description: The template behind that layer.}
               origin: {type: string, description: The same in words.}
     Changes:
       type: array
+      description: The value of a masked CI variable is shown as `<masked>`.
       items:
         type: object
         required: [field]

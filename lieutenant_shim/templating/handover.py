@@ -8,6 +8,7 @@ from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.templating import copies, leaves, provenance, repositories
 from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.layers import Layers
+from lieutenant_shim.templating.merge import can_take_back
 from lieutenant_shim.templating.provenance import REMOVED, Source
 
 _OPERATORS_OWN = {"gitRepoTemplate", "gitHostKeys", "globalGitRepoURL"}
@@ -89,9 +90,10 @@ def _adopt_or_reset(draft: Draft, layers: Layers) -> None:
 
     for path in sorted({*offers, *record.sources}):
         present, offer = paths.get(manifest, *path), offers.get(path)
+        is_own = present is not None and path not in record.sources and not draft.omitted(path)
         if resets(path) and record.sources.get(path) == REMOVED:
             del record.sources[path]
-        elif present is not None and offer and offer.value and path not in record.sources and not draft.omitted(path):
+        elif is_own and offer and can_take_back(path, offer):
             is_same, is_applied = provenance.digest(offer.value) == provenance.digest(present), path in applied
             if is_same and is_applied:
                 continue  # Its manifest would take it back at once.

@@ -45,22 +45,22 @@ def secrets_of(api):
 
 
 def test_a_rotation_changes_every_reference_and_the_values_stay_filled(api):
-    api.add_templates(with_secret("old"))
-    api.ok("POST", "/tenants", {"id": "t-acme", "template": "default"})
+    api.add_templates(with_secret("git-api"))  # The service's DEFAULT_API_SECRET_REF_NAME has the same name.
+    api.ok("POST", "/tenants", {"id": "t-acme"})
     add_clusters(api, moss={})
-    assert "the template default still gives old" in rollout(api, "--rotate-secret old=new", status=1)
+    assert "the template default still gives git-api" in rollout(api, "--rotate-secret git-api=new", status=1)
 
     api.add_templates(with_secret("new"))
-    assert "Git Secrets in use:\n  old: 1 tenant, 1 cluster\n" in run(api, "status").stdout
+    assert "Git Secrets in use:\n  git-api: 1 tenant, 1 cluster\n" in run(api, "status").stdout
     rollout(api, "--apply")
-    assert "  new: 1 tenant  (t-acme)\n  old: 1 tenant, 1 cluster  (c-moss, t-acme)\n" in run(api, "status").stdout
-    applied(api, "--rotate-secret old=new")
+    assert "  git-api: 1 tenant, 1 cluster  (c-moss, t-acme)\n  new: 1 tenant  (t-acme)\n" in run(api, "status").stdout
+    applied(api, "--rotate-secret git-api=new")
     add_clusters(api, later={})
     assert secrets_of(api) == {"t-acme": ["new"], "c-later": ["new"], "c-moss": ["new"]}
     for each in run_json(api, "status", "--check", "--each")["objects"]:
         assert {field["owner"] for field in each["fields"] if "apiSecretRef" in field["field"]} == {"filled"}
         assert each["held"] == each["overrides"] == []
-    assert "No selected object names the Secret old." in rollout(api, "--rotate-secret old=new")
+    assert "No selected object names the Secret git-api." in rollout(api, "--rotate-secret git-api=new")
 
 
 def test_the_secret_of_the_variable_is_shown_rotated_and_never_offered_back(tmp_path):

@@ -2,10 +2,12 @@
 
 import re
 import subprocess
+import tracemalloc
 
 import pytest
 import yaml
 
+from lieutenant_shim.fleet import backup
 from lieutenant_shim.model import names
 from tests.support import tools
 from tests.support.commands import run, stored
@@ -169,3 +171,19 @@ def test_what_templates_filled_since_is_no_difference_from_a_file_without_a_reco
         "0 copied into the embedded store, 1 there"
     )
     assert stored(embedded) == filled
+
+
+@pytest.mark.slow
+def test_reading_a_backup_takes_a_few_times_its_size_in_memory(tmp_path):
+    versions = {f"part-{number}": {"gitSha": "a" * 40, "version": "v1.2.3"} for number in range(40)}
+    one = yaml.safe_dump(manifest("Cluster", "NAME", {}, status={"compileMeta": {"instances": versions}}))
+    file = tmp_path / "backup.yaml"
+    file.write_text("---\n".join(one.replace("NAME", f"c-{number}") for number in range(150)))
+    backup.load([str(tools.ROOT / "tests/stored/v2/backup.yaml")], print)  # This builds the models.
+
+    tracemalloc.start()
+    try:
+        assert len(backup.load([str(file)], print)) == 150
+        assert tracemalloc.get_traced_memory()[1] < 5 * file.stat().st_size
+    finally:
+        tracemalloc.stop()

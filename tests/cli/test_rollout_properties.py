@@ -57,6 +57,11 @@ def add_random_fleet(api, chance):
             api.ok("PATCH", f"/clusters/c-{number}", {"facts": {chance.choice(FACTS): chance.choice([None, "edited"])}})
 
 
+def rollout(api, *flags):
+    """The random libraries drop and add facts, and never mean that as a rename."""
+    return run_json(api, "rollout", *(f"--keep=spec.facts.{key}" for key in FACTS), *flags)
+
+
 def content(api):
     """All that users see of the objects."""
     found = copy.deepcopy(stored(api))
@@ -82,11 +87,14 @@ def differences(before, after):
 def test_what_was_previewed_is_written_and_a_second_run_writes_nothing(seeded):
     api, chance, _ = seeded
     use_library(api, random_library(chance))
-    flags = chance.choice(["", "--tenant t-a", "--reset spec.facts.a", "--cluster c-0,c-1 --with-tenants"]).split()
+    selections = ["", "--tenant t-a", "--reset spec.facts.a", "--cluster c-0,c-1 --with-tenants"]
+    edits = ["", "--set facts.b=set", "--rename facts.c=facts.e", "--add-template new", "--remove-template red"]
+    flags = " ".join([chance.choice(selections), *chance.sample(edits, 2)]).split()
+    flags += ["--to-tenant", "t-b"] if {"--tenant", "--cluster"} & set(flags) and chance.random() < 0.7 else []
 
-    before, preview = stored(api), run_json(api, "rollout", *flags)
+    before, preview = stored(api), rollout(api, *flags)
     assert stored(api) == before
-    assert run_json(api, "rollout", "--apply", *flags) == preview | {"applied": True}
+    assert rollout(api, "--apply", *flags) == preview | {"applied": True}
     after = stored(api)
     promised = {
         each["id"]: {change["field"]: (change.get("old"), change.get("new")) for change in each["changes"]}
@@ -95,7 +103,7 @@ def test_what_was_previewed_is_written_and_a_second_run_writes_nothing(seeded):
     for name in before:
         assert differences(before[name], after[name]) == promised.get(name, {}), name
 
-    assert run_json(api, "rollout", "--apply", *flags)["changed"] == 0
+    assert rollout(api, "--apply", *flags)["changed"] == 0
     assert stored(api) == after
 
 
@@ -103,17 +111,17 @@ def test_stages_end_where_the_whole_plan_does_and_a_revert_undoes_them(seeded):
     api, chance, library = seeded
     original = content(api)
     use_library(api, random_library(chance))
-    whole = [each for each in run_json(api, "rollout")["objects"] if each["outcome"] == "changed"]
+    whole = [each for each in rollout(api)["objects"] if each["outcome"] == "changed"]
     assert whole
 
     staged = []
-    while (stage := run_json(api, "rollout", "--apply", "--limit", "3"))["changed"]:
+    while (stage := rollout(api, "--apply", "--limit", "3"))["changed"]:
         staged += [each for each in stage["objects"] if each["outcome"] == "changed"]
         assert stage["remaining"] == len(whole) - len(staged)
     assert staged == whole
 
     use_library(api, library)
-    run_json(api, "rollout", "--apply")
+    rollout(api, "--apply")
     assert content(api) == original
 
 
@@ -122,8 +130,8 @@ def test_a_move_and_the_move_back_restore_every_object(seeded):
     original = content(api)
     old = chance.choice([name for each in run_json(api, "status")["objects"] for name in each["templates"]])
 
-    run_json(api, "rollout", "--template", old, "--to", "new", "--apply")
+    rollout(api, "--template", old, "--to", "new", "--apply")
     assert content(api) != original
     assert {each["state"] for each in run_json(api, "status")["objects"]} == {"current"}
-    run_json(api, "rollout", "--template", "new", "--to", old, "--apply")
+    rollout(api, "--template", "new", "--to", old, "--apply")
     assert content(api) == original
