@@ -9,7 +9,8 @@ from lieutenant_shim.controller.cache import Cache
 from lieutenant_shim.controller.compact import Owner
 from lieutenant_shim.controller.events import Events
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
-from lieutenant_shim.fleet import claims, commit, tokens
+from lieutenant_shim.templating import claims
+from lieutenant_shim.fleet import commit, tokens
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
 from lieutenant_shim.settings import Settings

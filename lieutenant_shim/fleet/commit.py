@@ -5,7 +5,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import audit, claims, history, tokens
+from lieutenant_shim.fleet.registry import Registry
+from lieutenant_shim.fleet import audit, history, tokens
 from lieutenant_shim.fleet.outcome import Cause, Outcome
 from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
@@ -24,7 +25,7 @@ class Author:
     cause: Cause
     dry_run: bool = False
     """The store checks each write as if it were real, and keeps nothing."""
-    registry: claims.Registry = field(default_factory=claims.Registry)
+    registry: Registry = field(default_factory=Registry)
     """It reads the fleet when it is first needed, so keep one Author for many writes."""
 
     @property

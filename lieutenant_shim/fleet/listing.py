@@ -10,7 +10,8 @@ from operator import attrgetter
 from weakref import WeakValueDictionary
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import claims, tokens, views
+from lieutenant_shim.templating import claims
+from lieutenant_shim.fleet import tokens, views
 from lieutenant_shim.fleet.selection import Traits
 from lieutenant_shim.fleet.summary import Summary
 from lieutenant_shim.model import Manifest, limits, names
@@ -36,7 +37,6 @@ class Entry:
     token: tokens.Token | None
     traits: Traits
     summary: Summary
-    repository: int
     claims: tuple[claims.Claim, ...]
     problem: str
     size: int
@@ -95,7 +95,6 @@ class Listing:
                 token=tokens.unused(manifest) if kind == names.CLUSTER else None,
                 traits=Traits.of(manifest),
                 summary=Summary.of(manifest),
-                repository=hash(repositories.identity(manifest)),
                 claims=claims.of(manifest),
                 problem="; ".join(map(str, limits.problems(manifest))),
                 size=len(encoded),

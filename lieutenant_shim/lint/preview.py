@@ -10,6 +10,7 @@ import orjson
 from lieutenant_shim import provisioning
 from lieutenant_shim.lint import findings, resource_templates
 from lieutenant_shim.lint.findings import Finding
+from lieutenant_shim.templating import claims
 from lieutenant_shim.model import Manifest, names, paths, times, validation
 from lieutenant_shim.model.problems import Problem, Severity
 from lieutenant_shim.model.resources import TEMPLATE
@@ -44,7 +45,7 @@ class Preview:
         self._by_name = {names.describe(document.manifest): document for document in documents if document.kind}
         self._library = Library.of(item.manifest for item in self._of(names.TENANT_TEMPLATE))
         self._tenants: dict[str, Manifest] = {}
-        self._repositories: dict[object, str] = {}
+        self._claims: dict[str, list[claims.Claim]] = defaultdict(list)
         for document in self._of(names.TENANT):
             if tenant := self._add(document):
                 self._tenants[names.name_of(tenant)] = tenant
@@ -97,16 +98,13 @@ class Preview:
         return problems
 
     def _shared_repository(self, manifest: Manifest) -> list[Problem]:
-        identity, name = repositories.identity(manifest), names.describe(manifest)
-        if identity and (first := self._repositories.setdefault(identity, name)) != name:
-            return [
-                Problem.warning(
-                    "shared-repository",
-                    f"this repository is also that of {first}",
-                    repositories.NAME if len(identity) > 1 else repositories.URL,
-                )
-            ]
-        return []
+        """Return a problem for each repository that an earlier object has too, since a store would refuse that."""
+        problems = []
+        for claim in claims.of(manifest):
+            if rival := next(filter(claim.clashes, self._claims[claim.path]), None):
+                problems.append(claim.shared_with(f"{rival.kind.kind} {rival.name}"))
+            self._claims[claim.path].append(claim)
+        return problems
 
     def _add_resources(self, document: Document, owners: list[Manifest]) -> None:
         invalid = [found for found in resource_templates.check(document) if found.rule == "resource-template"]

@@ -34,13 +34,6 @@ def is_located(manifest: Manifest) -> bool:
     return bool(paths.get(manifest, *URL) or (paths.get(manifest, *PATH) and paths.get(manifest, *NAME)))
 
 
-def identity(manifest: Manifest) -> tuple[Any, ...]:
-    """Equal for two objects with one repository, and empty for an object without any."""
-    managed = repo_type([manifest.get("spec")]) == "auto" and paths.get(manifest, *PATH) and paths.get(manifest, *NAME)
-    found = tuple(paths.get(manifest, *path) for path in ((SECRET_NAME, PATH, NAME) if managed else (URL,)))
-    return found if any(found) else ()
-
-
 def is_held(manifest: Manifest, path: paths.Path) -> bool:
     """Whether templates must leave the field alone. A repository that cannot exist yet may still get what it lacks."""
     return path in HELD and bool(paths.get(manifest, *path) or is_located(manifest))

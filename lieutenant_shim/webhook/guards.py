@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import claims, deletable, waiting
+from lieutenant_shim.templating import claims
+from lieutenant_shim.fleet.registry import Registry
+from lieutenant_shim.fleet import deletable, waiting
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 from lieutenant_shim.templating import managers
@@ -14,7 +16,7 @@ from lieutenant_shim.webhook.reviews import Request, Verdict
 class Guards:
     def __init__(self, backend: KubernetesBackend, context_of: Callable[[Manifest], Context]) -> None:
         self._backend, self._store, self._context_of = backend, backend.as_service(), context_of
-        self._registry = claims.Registry(backend.may_have_missed)
+        self._registry = Registry(backend.may_have_missed)
         for kind in (names.TENANT, names.CLUSTER):
             backend.informer(kind, claims.of, on_change=lambda _, old, new: self._registry.note(old or (), new or ()))
 

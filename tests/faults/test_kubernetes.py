@@ -169,7 +169,8 @@ def test_healthz_answers_while_200_requests_wait_on_a_hang(api, proxy):
 def test_a_burst_of_100_creates_succeeds(kube, tmp_path):
     with KubernetesService(tmp_path, kube) as api, ThreadPoolExecutor(100) as pool:
         headers = {"Authorization": f"Bearer {api.token}"}
-        sent = [pool.submit(requests.post, f"{api.url}/tenants", json=TENANT, headers=headers) for _ in range(100)]
+        bodies = ({"gitRepo": {"url": f"ssh://git@git.example.com/t{n}/config.git"}} for n in range(100))
+        sent = [pool.submit(requests.post, f"{api.url}/tenants", json=body, headers=headers) for body in bodies]
         assert [request.result().status_code for request in sent] == [201] * 100
         assert len(kube.list("Tenant")) == 100
 

@@ -130,7 +130,7 @@ PIPELINE = manifest("TenantTemplate", "default", {"clusterTemplate": {"enableCom
             "clusters",
         ),
         ([template(facts={"a": "b"}, deprecated="no"), tenant(templates="base")], "warning deprecated", "apiV", "no"),
-        ([tenant(), tenant("t-b")], "warning shared-repository", "repoName", "also that of Tenant t-a"),
+        ([tenant(), tenant("t-b")], "error shared-repository", "repoName", "also that of Tenant t-a"),
     ],
 )
 def test_a_mistake_gives_one_finding_at_its_place(objects, verdict, pointed_at, words):

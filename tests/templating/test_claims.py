@@ -1,6 +1,6 @@
 import pytest
 
-from lieutenant_shim.fleet import claims
+from lieutenant_shim.templating import claims
 from tests.support.kube import manifest
 
 URL = "ssh://git@git.example.com/acme/moss.git"

@@ -18,63 +18,10 @@ from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating import repositories
+from lieutenant_shim.templating import claims
+from lieutenant_shim.templating.claims import Claim
 
-CODE = "shared-repository"
-
-_KINDS = {kind.kind: kind for kind in (names.TENANT, names.CLUSTER)}
-FIELDS = (repositories.URL, repositories.PATH, repositories.NAME, repositories.SECRET_NAME)
-_URL = re.compile(
-    r"""(?P<scheme>[\w+]+://)? (?:[^/]*@)? (?P<host>\[[^\]]*\]|[^/:]*)
-        (?(scheme)(?::\d*)?|:?) (?P<path>[^?#]*) .*""",
-    re.VERBOSE | re.DOTALL,
-)
-
-
-class Claim(NamedTuple):
-    """A Claim says that an object uses a repository, in words that do not depend on how its URL is spelt."""
-
-    kind: Kind
-    name: str
-    path: str
-    host: str
-    secret: str
-    """A managed repository has no URL at first, and then only its Secret tells on which server it is."""
-    exclusive: bool
-    """It is false for an unmanaged tenant, whose repository nothing overwrites or deletes."""
-
-    def clashes(self, other: "Claim") -> bool:
-        """Tell whether two objects claim one repository. Servers count as the same unless they are known to differ."""
-        if self.path != other.path or (self.kind, self.name) == (other.kind, other.name):
-            return False
-        known = [(a, b) for a, b in ((self.host, other.host), (self.secret, other.secret)) if a and b]
-        return (self.exclusive or other.exclusive) and (not known or any(a == b for a, b in known))
-
-
-def of(manifest: Manifest | None) -> tuple[Claim, ...]:
-    """Return an object's claims. It has two if its URL names another repository than the operator would manage."""
-    if not manifest or not (kind := _KINDS.get(manifest["kind"])):
-        return ()
-    url, group, name, secret = (str(paths.get(manifest, *field) or "").strip() for field in FIELDS)
-    managed = repositories.repo_type([manifest.get("spec")]) == "auto"
-    parts = _URL.fullmatch(url)
-    host, at_url = (parts["host"].lower().rstrip("."), _tidy(unquote(parts["path"]))) if parts else ("", "")
-    location = _tidy(f"{group}/{name}") if managed and group and name else ""
-    return tuple(
-        Claim(
-            kind,
-            names.name_of(manifest),
-            path,
-            sys.intern(host) if path == at_url else "",
-            sys.intern(secret) if path == location else "",
-            bool(location) or kind == names.CLUSTER,
-        )
-        for path in sorted({at_url, location} - {""})
-    )
-
-
-def _tidy(path: str) -> str:
-    return posixpath.normpath(f"/{path}").strip("/").lower().removesuffix(".git")
+_KINDS = (names.TENANT, names.CLUSTER)
 
 
 class Registry:
@@ -86,9 +33,9 @@ class Registry:
 
     def __init__(self, may_have_missed: Callable[[Kind], bool] | None = None) -> None:
         self._may_have_missed = may_have_missed or (lambda kind: False)
-        self._unread = set() if may_have_missed else set(_KINDS.values())
-        self._read_at = dict.fromkeys(_KINDS.values(), -math.inf)
-        self._claims: dict[str, tuple[Claim, ...]] = {}
+        self._unread = set() if may_have_missed else set(_KINDS)
+        self._read_at = dict.fromkeys(_KINDS, -math.inf)
+        self._by_path: dict[str, tuple[Claim, ...]] = {}
         self._noting, self._reading = threading.Lock(), threading.Lock()
         self._writing: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 
@@ -96,9 +43,9 @@ class Registry:
         """Note that one object's claims have changed."""
         with self._noting:
             for path in {claim.path for claim in (*old, *new)}:
-                kept = [claim for claim in self._claims.pop(path, ()) if claim not in old and claim not in new]
-                if claims := (*kept, *(claim for claim in new if claim.path == path)):
-                    self._claims[path] = claims
+                kept = [claim for claim in self._by_path.pop(path, ()) if claim not in old and claim not in new]
+                if held := (*kept, *(claim for claim in new if claim.path == path)):
+                    self._by_path[path] = held
 
     @contextmanager
     def claiming(
@@ -108,7 +55,7 @@ class Registry:
 
         The first of `readers` is the writer's own store. A rival is named only if that one may read it.
         """
-        old, new = of(before), of(after)
+        old, new = claims.of(before), claims.of(after)
         with ExitStack() as turn:
             for claim in new if new != old else ():
                 turn.enter_context(self._writing.setdefault(claim.path, threading.Lock()))
@@ -122,8 +69,8 @@ class Registry:
     def problems(self, readers: Sequence[Store], manifest: Manifest) -> list[Problem]:
         """Return what makes a stored object's repository invalid: a second owner, or a template's unrendered text."""
         reason = "holds a template's unrendered text, so the operator would take that for the repository's name"
-        found = [Problem(field, reason, "bad-url") for field in FIELDS if "{{" in str(paths.get(manifest, *field))]
-        for claim in of(manifest):
+        found = [Problem(field, reason, "bad-url") for field in claims.FIELDS if "{{" in str(paths.get(manifest, *field))]
+        for claim in claims.of(manifest):
             shared = (_confirmed(readers, claim, rival) for rival in self._rivals(readers, claim))
             found += islice(filter(None, shared), 1)
         return found
@@ -131,12 +78,12 @@ class Registry:
     def _rivals(self, readers: Sequence[Store], claim: Claim) -> list[Claim]:
         asked = time.monotonic()
         with self._reading:
-            for kind in _KINDS.values():
+            for kind in _KINDS:
                 # Those who waited together for a read share the next one.
                 if self._read_at[kind] <= asked and (self._may_have_missed(kind) or kind in self._unread):
                     self._read(readers, kind)
         with self._noting:
-            return [other for other in self._claims.get(claim.path, ()) if claim.clashes(other)]
+            return [other for other in self._by_path.get(claim.path, ()) if claim.clashes(other)]
 
     def _read(self, readers: Sequence[Store], kind: Kind) -> None:
         self._unread.add(kind)
@@ -144,7 +91,7 @@ class Registry:
         for reader in readers:
             with suppress(errors.Forbidden):
                 for manifest in reader.scan(kind):
-                    self.note((), of(manifest))
+                    self.note((), claims.of(manifest))
                 self._unread.remove(kind)
                 self._read_at[kind] = started
                 return
@@ -154,9 +101,8 @@ def _confirmed(readers: Sequence[Store], claim: Claim, rival: Claim) -> Problem 
     """Return the problem of a shared repository, unless the rival has given it up by now."""
     for reader in readers:
         with suppress(errors.Forbidden):
-            if not any(map(claim.clashes, of(reader.get_by_listing(rival.kind, rival.name)))):
+            if not any(map(claim.clashes, claims.of(reader.get_by_listing(rival.kind, rival.name)))):
                 return None
             owner = f"{rival.kind.kind} {rival.name}" if reader is readers[0] else f"another {rival.kind.kind.lower()}"
-            reason = f"the repository {claim.path} is also that of {owner}, and they would overwrite each other's files"
-            return Problem(repositories.NAME if claim.secret else repositories.URL, reason, CODE)
+            return claim.shared_with(owner)
     return None
