@@ -9,13 +9,12 @@ from lieutenant_shim.controller.cache import Cache
 from lieutenant_shim.controller.compact import Owner
 from lieutenant_shim.controller.events import Events
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
-from lieutenant_shim.templating import claims
 from lieutenant_shim.fleet import commit, tokens
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating import managers, roads
+from lieutenant_shim.templating import claims, managers, roads
 from lieutenant_shim.templating.complete import complete
 from lieutenant_shim.templating.completion import Completion
 from lieutenant_shim.templating.context import Context, Site

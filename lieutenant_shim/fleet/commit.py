@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet.registry import Registry
 from lieutenant_shim.fleet import audit, history, tokens
 from lieutenant_shim.fleet.outcome import Cause, Outcome
+from lieutenant_shim.fleet.registry import Registry
 from lieutenant_shim.model import Manifest, limits, names, paths
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.model.problems import Problem

@@ -10,14 +10,13 @@ from operator import attrgetter
 from weakref import WeakValueDictionary
 
 from lieutenant_shim import errors
-from lieutenant_shim.templating import claims
 from lieutenant_shim.fleet import tokens, views
 from lieutenant_shim.fleet.selection import Traits
 from lieutenant_shim.fleet.summary import Summary
 from lieutenant_shim.model import Manifest, limits, names
 from lieutenant_shim.model.names import Kind
 from lieutenant_shim.store import Store
-from lieutenant_shim.templating import repositories
+from lieutenant_shim.templating import claims
 
 SORT_KEYS = {"id": attrgetter("id"), "tenant": attrgetter("tenant", "id"), "displayName": attrgetter("name", "id")}
 

@@ -1,16 +1,11 @@
 """A repository has one owner. This module knows who claims which, and refuses a write that would share one."""
 
 import math
-import posixpath
-import re
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
-from typing import NamedTuple
-from urllib.parse import unquote
 from weakref import WeakValueDictionary
 
 from lieutenant_shim import errors
@@ -69,7 +64,9 @@ class Registry:
     def problems(self, readers: Sequence[Store], manifest: Manifest) -> list[Problem]:
         """Return what makes a stored object's repository invalid: a second owner, or a template's unrendered text."""
         reason = "holds a template's unrendered text, so the operator would take that for the repository's name"
-        found = [Problem(field, reason, "bad-url") for field in claims.FIELDS if "{{" in str(paths.get(manifest, *field))]
+        found = [
+            Problem(field, reason, "bad-url") for field in claims.FIELDS if "{{" in str(paths.get(manifest, *field))
+        ]
         for claim in claims.of(manifest):
             shared = (_confirmed(readers, claim, rival) for rival in self._rivals(readers, claim))
             found += islice(filter(None, shared), 1)

@@ -8,10 +8,10 @@ from functools import partial
 from lieutenant_shim import errors, store
 from lieutenant_shim.fleet.bootstrap import Bootstrap
 from lieutenant_shim.fleet.caller import ROLE_HINT, Caller
-from lieutenant_shim.fleet.registry import Registry
 from lieutenant_shim.fleet.libraries import Libraries
 from lieutenant_shim.fleet.listing import Entry, Listing
 from lieutenant_shim.fleet.outcome import Cause
+from lieutenant_shim.fleet.registry import Registry
 from lieutenant_shim.fleet.single_flight import SingleFlights
 from lieutenant_shim.model import Manifest, names
 from lieutenant_shim.settings import Settings

@@ -8,9 +8,9 @@ from typing import Any
 from lieutenant_shim import errors
 from lieutenant_shim.fleet import inspect, orders, progress, selection, views
 from lieutenant_shim.fleet.caller import Caller
-from lieutenant_shim.fleet.claims import Registry
 from lieutenant_shim.fleet.libraries import read_library
 from lieutenant_shim.fleet.plan import RolloutPlan, RolloutStep
+from lieutenant_shim.fleet.registry import Registry
 from lieutenant_shim.fleet.request import Request
 from lieutenant_shim.fleet.selection import Selection
 from lieutenant_shim.model import Manifest, masking, names, paths

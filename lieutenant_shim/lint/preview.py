@@ -10,12 +10,11 @@ import orjson
 from lieutenant_shim import provisioning
 from lieutenant_shim.lint import findings, resource_templates
 from lieutenant_shim.lint.findings import Finding
-from lieutenant_shim.templating import claims
 from lieutenant_shim.model import Manifest, names, paths, times, validation
 from lieutenant_shim.model.problems import Problem, Severity
 from lieutenant_shim.model.resources import TEMPLATE
 from lieutenant_shim.settings import Settings
-from lieutenant_shim.templating import managers, origins, ownership, repositories, roads
+from lieutenant_shim.templating import claims, managers, origins, ownership, repositories, roads
 from lieutenant_shim.templating.complete import complete, effective_tenant
 from lieutenant_shim.templating.context import Context, Site
 from lieutenant_shim.templating.edit import Edit

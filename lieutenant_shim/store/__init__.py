@@ -57,9 +57,6 @@ class Store(Protocol):
     def scan(self, kind: Kind, *, tenant: str = "") -> Iterator[Manifest]:
         """Every object, or one tenant's clusters, a few at a time and in no promised order."""
 
-    def mentioning(self, kind: Kind, text: str) -> Iterator[Manifest]:
-        """Objects that hold this string, if the store can find them at a cost that one write can afford."""
-
     def create(
         self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
     ) -> Manifest:

@@ -42,7 +42,9 @@ class Claim(NamedTuple):
     def shared_with(self, owner: str) -> Problem:
         """Return the problem that this claim has because of another owner."""
         reason = f"the repository {self.path} is also that of {owner}, and they would overwrite each other's files"
-        return Problem(repositories.NAME if self.secret or not self.host else repositories.URL, reason, "shared-repository")
+        return Problem(
+            repositories.NAME if self.secret or not self.host else repositories.URL, reason, "shared-repository"
+        )
 
 
 def of(manifest: Manifest | None) -> tuple[Claim, ...]:
@@ -69,5 +71,3 @@ def of(manifest: Manifest | None) -> tuple[Claim, ...]:
 
 def _tidy(path: str) -> str:
     return posixpath.normpath(f"/{path}").strip("/").lower().removesuffix(".git")
-
-

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 from lieutenant_shim import errors
-from lieutenant_shim.templating import claims
-from lieutenant_shim.fleet.registry import Registry
 from lieutenant_shim.fleet import deletable, waiting
+from lieutenant_shim.fleet.registry import Registry
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
-from lieutenant_shim.templating import managers
+from lieutenant_shim.templating import claims, managers
 from lieutenant_shim.templating.context import Context
 from lieutenant_shim.webhook.reviews import Request, Verdict
 

@@ -119,10 +119,6 @@ class EmbeddedStore:
             yield from (_decode(text, name) for name, text in rows)
             after = rows[-1][0]
 
-    def mentioning(self, kind: Kind, text: str) -> Iterator[Manifest]:
-        select = "SELECT name, manifest FROM objects WHERE kind = ? AND instr(manifest, ?) LIMIT 4"
-        return (_decode(found, name) for name, found in self._run(select, kind.kind, orjson.dumps(text).decode()))
-
     def create(
         self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
     ) -> Manifest:

@@ -131,10 +131,6 @@ class KubernetesStore:
         except errors.Expired as error:
             raise errors.Unavailable("Kubernetes dropped the list before its last page") from error
 
-    def mentioning(self, kind: Kind, text: str) -> Iterator[Manifest]:
-        """Yield nothing, since Kubernetes cannot search."""
-        return iter(())
-
     def create(
         self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
     ) -> Manifest:
