@@ -55,7 +55,7 @@ class Owners:
             return
         stored, context = owner.decode(), self._context(owner, self._cache.owner("Tenant", owner.tenant))
         self._author.registry.note((), claims.of(stored))
-        faults = self._author.registry.problems(self._author.readers, stored)
+        faults = self._author.registry.inspector(self._author.readers)(stored)
         self._object_metrics.count(stored, context.tenant, self._cache.library(), invalid=bool(faults))
         if owner.too_costly:
             self._events.record(job, stored, "Failed", f"is left alone until it shrinks: {owner.too_costly}")

@@ -134,13 +134,14 @@ class Columns:
         try:
             of_clusters, site, states = self._kind == names.CLUSTER, Site(caller.settings.namespace), {}
             tenants = {names.name_of(each): each for each in caller.store.scan(names.TENANT)}
+            faults_of = caller.registry.inspector(caller.readers)
             owners = {entry.tenant for entry in self._entries}
             only = next(iter(owners)) if len(owners) == 1 else ""
             for stored in caller.store.scan(self._kind, tenant=only) if of_clusters else tenants.values():
                 if (name := names.name_of(stored)) in wanted:
                     context = Context(library, tenants.get(paths.get(stored, *repositories.TENANT_REF)), site)
                     state = inspect.state_of(inspect.after_rollout(stored, context))
-                    states[name] = "invalid" if caller.registry.problems(caller.readers, stored) else state
+                    states[name] = "invalid" if faults_of(stored) else state
             return states
         finally:
             _inspecting.release()

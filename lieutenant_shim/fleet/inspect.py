@@ -44,7 +44,7 @@ def read(caller: Caller, kind: Kind, given: str) -> Inspection:
     if (library := caller.library(used_by(stored, tenant))) is None:
         raise errors.Forbidden(UNREADABLE)
     found = of(stored, Context(library, tenant, Site(caller.settings.namespace)))
-    faults = caller.registry.problems(caller.readers, stored)
+    faults = caller.registry.inspector(caller.readers)(stored)
     return replace(found, state="invalid", problems=[*found.problems, *faults]) if faults else found
 
 

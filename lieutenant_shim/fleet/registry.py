@@ -4,7 +4,8 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import islice
 from weakref import WeakValueDictionary
 
@@ -54,33 +55,41 @@ class Registry:
         with ExitStack() as turn:
             for claim in new if new != old else ():
                 turn.enter_context(self._writing.setdefault(claim.path, threading.Lock()))
-                for rival in self._rivals(readers, claim):
+                self._catch_up(readers)
+                for rival in self._rivals(claim):
                     if not any(map(rival.clashes, old)) and (problem := _confirmed(readers, claim, rival)):
                         raise errors.InUse(str(problem), problems=[problem])
             yield
             if new != old and not dry_run:
                 self.note(old, new)
 
-    def problems(self, readers: Sequence[Store], manifest: Manifest) -> list[Problem]:
-        """Return what makes a stored object's repository invalid: a second owner, or a template's unrendered text."""
+    def inspector(self, readers: Sequence[Store]) -> Callable[[Manifest], list[Problem]]:
+        """Return a function that tells what makes a stored object's repository invalid. Use one for many objects."""
+        self._catch_up(readers)
+        return partial(self._problems, readers)
+
+    def _problems(self, readers: Sequence[Store], manifest: Manifest) -> list[Problem]:
         reason = "holds a template's unrendered text, so the operator would take that for the repository's name"
         found = [
             Problem(field, reason, "bad-url") for field in claims.FIELDS if "{{" in str(paths.get(manifest, *field))
         ]
         for claim in claims.of(manifest):
-            shared = (_confirmed(readers, claim, rival) for rival in self._rivals(readers, claim))
+            shared = (_confirmed(readers, claim, rival) for rival in self._rivals(claim))
             found += islice(filter(None, shared), 1)
         return found
 
-    def _rivals(self, readers: Sequence[Store], claim: Claim) -> list[Claim]:
-        asked = time.monotonic()
-        with self._reading:
-            for kind in _KINDS:
-                # Those who waited together for a read share the next one.
-                if self._read_at[kind] <= asked and (self._may_have_missed(kind) or kind in self._unread):
-                    self._read(readers, kind)
+    def _rivals(self, claim: Claim) -> list[Claim]:
         with self._noting:
             return [other for other in self._by_path.get(claim.path, ()) if claim.clashes(other)]
+
+    def _catch_up(self, readers: Sequence[Store]) -> None:
+        """Read the fleet if need be. Those who wait together for Kubernetes share the next read."""
+        asked = time.monotonic()
+        # A writer comes here with the embedded store locked, so nobody may hold a lock while waiting for that store.
+        with nullcontext() if readers[0].is_local else self._reading:
+            for kind in _KINDS:
+                if self._read_at[kind] <= asked and (self._may_have_missed(kind) or kind in self._unread):
+                    self._read(readers, kind)
 
     def _read(self, readers: Sequence[Store], kind: Kind) -> None:
         self._unread.add(kind)
@@ -89,7 +98,7 @@ class Registry:
             with suppress(errors.Forbidden):
                 for manifest in reader.scan(kind):
                     self.note((), claims.of(manifest))
-                self._unread.remove(kind)
+                self._unread.discard(kind)
                 self._read_at[kind] = started
                 return
 

@@ -34,7 +34,7 @@ class Status:
         self, store: Store, library: Library, settings: Settings, chosen: Selection, registry: Registry | None = None
     ) -> None:
         self._store, self._library, self._chosen = store, library, chosen
-        self._registry = registry or Registry()
+        self._faults_of = (registry or Registry()).inspector([store])
         # An object's state must not depend on what else is selected.
         self._plan = RolloutPlan(store, library, settings, Request(chosen, other_tenants="assume"))
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -44,7 +44,7 @@ class Status:
         first: tuple[RolloutStep, Manifest] | None = None
         alone = True
         for step, stored in self._plan.steps():
-            if faults := self._registry.problems([self._store], stored):
+            if faults := self._faults_of(stored):
                 step.state, step.problems = "invalid", [*step.problems, *faults]
             if step.kind == names.TENANT and not step.blocked:
                 step.problems += orders.refusals(stored, self._plan.context)

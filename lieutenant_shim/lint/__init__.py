@@ -35,7 +35,7 @@ _REPORTED_OTHERWISE = {
     "outdated",
 }
 _NEED_DEFAULT = {"no-repository", "no-path", "pipeline"}
-_ERRORS = {"missing-input", "bad-input", "wrong-kind", "same-group"}
+_ERRORS = {"shared-repository", "missing-input", "bad-input", "wrong-kind", "same-group"}
 _ELSEWHERE = "; if it is in another file, lint that too"
 
 

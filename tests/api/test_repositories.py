@@ -52,6 +52,16 @@ def test_of_concurrent_claims_one_wins(api):
     assert sorted(statuses) == [201] + [409] * 7
 
 
+def test_reports_and_creates_do_not_block_each_other(embedded):
+    def work(own, n):
+        for turn in range(10):
+            body = {"tenant": "t-acme", "gitRepo": {"url": f"{URL}-{n}-{turn}"}}
+            answer = own.post("/clusters", json=body) if n % 2 else own.get("/status")
+        return answer
+
+    assert concurrently(embedded, 4, work) == [200, 201] * 2
+
+
 def test_the_server_knows_what_a_command_has_imported(embedded, tmp_path):
     embedded.add_fleet()
     (tmp_path / "pair.yaml").write_text(yaml.safe_dump_all([stored("c-a"), stored("c-b")]))
@@ -98,6 +108,15 @@ def test_without_a_watch_the_fleet_is_read(kube, tmp_path):
         api.add_fleet()
         kube.apply(stored("c-a"))
         assert api.refusal("PATCH", "/clusters/c-moss", RESPELT)[0] == 409
+
+        def lists_for_a_report():
+            before = kube.requests_made("list", "clusters")
+            api.ok("GET", "/status", token=reader)
+            return kube.requests_made("list", "clusters") - before
+
+        reader = kube.account("reader", [rule("tenants clusters tenanttemplates", "list")])
+        kube.apply(*(stored(f"c-{n}", gitRepoURL=f"{URL}{n}") for n in range(10)))
+        assert lists_for_a_report() < 5
 
 
 def test_the_controller_fills_no_second_cluster_with_one_repository(kube, tmp_path):
