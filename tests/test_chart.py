@@ -90,7 +90,7 @@ def test_by_default_the_two_charts_are_the_install_beside_the_operator(rendered)
 
 def test_the_switches_add_the_folders_of_their_names(rendered):
     on = {"enabled": True}
-    charted = rendered(access=on, library=on, serviceMonitor=on) | rendered(chart=CRDS, syn=on)
+    charted = rendered(access=on, library=on, serviceMonitor=on, alerts=on) | rendered(chart=CRDS, syn=on)
     folders = ("deploy/crds", "deploy/beside-operator", "deploy/monitoring", "templates", "templates/access")
     kustomized = by_name(each for folder in folders for each in generate.built(folder, namespace="lieutenant"))
     assert without_additions(charted) == without_additions(kustomized)

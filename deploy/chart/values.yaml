@@ -61,3 +61,8 @@ serviceMonitor:
   enabled: false
   # The labels by which your Prometheus selects it.
   labels: {}
+
+alerts:
+  # A PrometheusRule with the alerts of docs/monitoring.md. They expect the jobs that the ServiceMonitor makes.
+  enabled: false
+  labels: {}

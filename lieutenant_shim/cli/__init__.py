@@ -18,6 +18,7 @@ _COMMANDS = (
     "get",
     "history",
     "status",
+    "doctor",
     "rollout",
     "export",
     "import",

@@ -114,9 +114,14 @@ def _check_namespace(client: Client, namespace: str) -> None:
 
 
 def _embedded(settings: Settings) -> store.Backend:
+    introduce_embedded(settings)
+    return store.connect(settings)
+
+
+def introduce_embedded(settings: Settings) -> None:
+    """Say which embedded store is used, or raise if there is none."""
     if not (settings.data_dir / folder.DATABASE).is_file():
         can_choose = "store" in click.get_current_context().params
         hint = "Name its folder with --data-dir" + (", or add --store kubernetes." if can_choose else ".")
         raise errors.BadSetting(f"there is no embedded store in {settings.data_dir}. {hint}")
     options.tell(f"Using the embedded store in {settings.data_dir}.")
-    return store.connect(settings)

@@ -22,11 +22,17 @@ def add(app: falcon.App[Request, Response], trouble: Trouble) -> None:
         app.add_route(f"/{name}", probes, suffix=name)
 
 
+def export_readiness(trouble: Trouble) -> None:
+    """Show what /readyz says as a metric too. It is for processes that know this without a request."""
+    prometheus_client.Gauge("lieutenant_shim_ready", "1 while /readyz is ok.").set_function(lambda: not trouble())
+
+
 def serve(host: str, port: int, trouble: Trouble) -> None:
     """Answer only the probes, in the background of a process whose main work is not HTTP."""
     app: falcon.App[Request, Response] = falcon.App()
     app.req_options.strip_url_path_trailing_slash = True
     add(app, trouble)
+    export_readiness(trouble)
     server = _Server((host, port), _Handler, bind_and_activate=False)
     server.socket.close()
     server.socket, server.server_name, server.server_port = listening.listen(host, port), host, port

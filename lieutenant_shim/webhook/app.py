@@ -37,6 +37,9 @@ def create(admission: Admission, identity: tls.Source) -> falcon.App[Request, Re
     app.add_route("/admit/{key}", routes, suffix="admit")
     app.add_route("/admit", routes, suffix="admit")
     probes.add(app, lambda: identity.trouble)
+    probes.export_readiness(lambda: identity.trouble)
+    for operation in ("CREATE", "UPDATE", "DELETE"):
+        _REVIEWS.labels(operation, "failed")  # At zero, so that an alert sees the first failure.
     return app
 
 

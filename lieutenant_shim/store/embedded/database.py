@@ -9,7 +9,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,31 @@ _MIGRATIONS = (
 )
 
 
+def copy(path: Path, target: Path) -> None:
+    """Copy a database as it is, also while a server writes to it."""
+    try:
+        with closing(sqlite3.connect(_uri(path, _harmless_mode(path)), uri=True, timeout=_WAIT_SECONDS)) as source:
+            source.execute("PRAGMA schema_version")  # This times out under a lock, where a backup would wait for good.
+            with closing(sqlite3.connect(target)) as copied:
+                source.backup(copied)
+    except sqlite3.Error as error:
+        raise errors.BadSetting(f"{path}: {_reason(error)}") from error
+
+
+def _uri(path: Path, mode: str) -> str:
+    return f"{path.absolute().as_uri()}?mode={mode}"
+
+
+def _harmless_mode(path: Path) -> str:
+    """Return the mode for a mere look. A connection that may write folds a crash's log into the file as it closes."""
+    return "ro" if Path(f"{path}-wal").exists() else "rw"
+
+
+def _reason(error: sqlite3.Error) -> str:
+    is_damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    return _DAMAGED if is_damaged else str(error)
+
+
 class Database:
     """All threads share one connection. SQLite has one writer anyway, and each connection has its own cache."""
 
@@ -47,8 +72,7 @@ class Database:
         self._path = path
         self._lock = threading.RLock()
         self._folded_changes = 0
-        # A connection that may write folds a crash's log into the file as it closes, even into one that we refuse.
-        self._open("ro" if Path(f"{path}-wal").exists() else "rw", self._inspect)
+        self._open(_harmless_mode(path), self._inspect)
         self.close()
         self._open("rw", self._migrate)
         atexit.register(self.close)  # Closing removes the log.
@@ -63,8 +87,7 @@ class Database:
             try:
                 rows = self._connection.execute(statement, parameters).fetchall()
             except sqlite3.Error as error:
-                damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-                raise errors.Unavailable(f"{self._path.name}: {_DAMAGED if damaged else error}") from error
+                raise errors.Unavailable(f"{self._path.name}: {_reason(error)}") from error
             if not self._connection.in_transaction and self._connection.total_changes != self._folded_changes:
                 self._fold()
             return rows
@@ -103,9 +126,8 @@ class Database:
         try:
             if not self._path.exists():
                 os.close(os.open(self._path, os.O_CREAT, 0o600))
-            uri = f"{self._path.absolute().as_uri()}?mode={mode}"
             self._connection = sqlite3.connect(
-                uri, uri=True, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                _uri(self._path, mode), uri=True, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
         except (OSError, sqlite3.Error) as error:
             raise errors.BadSetting(f"{self._path}: cannot open it: {error}") from error

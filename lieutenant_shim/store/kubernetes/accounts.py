@@ -13,9 +13,10 @@ from lieutenant_shim.model import Manifest, names, paths, resources
 MARK = "lieutenant-shim.dev/cluster"
 """With this annotation an admin says whose a hand-made account is."""
 
-_ACCOUNT = names.Kind("v1", "ServiceAccount", "serviceaccounts")
+ACCOUNT = names.Kind("v1", "ServiceAccount", "serviceaccounts")
+ACCOUNT_NAME = "kubernetes.io/service-account.name"
 _PROVISIONER = "provisioner"  # The controller may impersonate it, so it gets rights that are no cluster's.
-_TOKEN_SECRETS = {"fieldSelector": "type=kubernetes.io/service-account-token"}
+TOKEN_SECRETS = {"fieldSelector": "type=kubernetes.io/service-account-token"}
 
 
 class _Secret(NamedTuple):
@@ -27,7 +28,7 @@ class _Secret(NamedTuple):
     @classmethod
     def of(cls, manifest: Manifest) -> "_Secret":
         metadata = manifest["metadata"]
-        account = paths.get(metadata, "annotations", "kubernetes.io/service-account.name") or ""
+        account = paths.get(metadata, "annotations", ACCOUNT_NAME) or ""
         return cls(metadata["creationTimestamp"], metadata["name"], metadata["uid"], account)
 
 
@@ -37,7 +38,7 @@ class AccountTokens:
     def __init__(self, client: Client, namespace: str) -> None:
         self._client, self._namespace = client, namespace
         self._path = url(names.SECRET, namespace)
-        self._informer = Informer(client, self._path, _Secret.of, query=_TOKEN_SECRETS, metadata_only=True).start()
+        self._informer = Informer(client, self._path, _Secret.of, query=TOKEN_SECRETS, metadata_only=True).start()
         self._listed: list[_Secret] = []
 
     def token_of(self, cluster: Manifest) -> str:
@@ -45,11 +46,11 @@ class AccountTokens:
         name = names.name_of(cluster)
         # A Secret that we have not heard of is younger than those we have, so it matters only if they fail.
         if not (secret := self._oldest(name, self._informer.current() or self._listed)):
-            self._listed = list(map(_Secret.of, self._client.items(self._path, _TOKEN_SECRETS, metadata_only=True)))
+            self._listed = list(map(_Secret.of, self._client.items(self._path, TOKEN_SECRETS, metadata_only=True)))
             secret = self._oldest(name, self._listed)
         if not secret or not (account := self._account(name)):
             raise errors.Unavailable("the cluster's ServiceAccount has no token yet; this URL stays good", 5)
-        if not _is_made_for(account, cluster):
+        if not is_made_for(account, cluster):
             raise errors.Unavailable(
                 f"the ServiceAccount {name} was not made for this cluster; if it is meant for it, "
                 f"give it the annotation {MARK}={name}; this URL stays good",
@@ -74,7 +75,7 @@ class AccountTokens:
     def _account(self, name: str) -> Manifest | None:
         """Return the account, which decides, since the operator also makes a Secret for one that it did not make."""
         try:
-            return self._client.call("GET", url(_ACCOUNT, self._namespace, name))
+            return self._client.call("GET", url(ACCOUNT, self._namespace, name))
         except errors.NotFound:
             return None
         except errors.Forbidden as error:
@@ -91,7 +92,8 @@ def _is_an_earlier_token(account: Manifest, secret: Manifest, cluster: Manifest)
     return not all(map(resources.OwnerId.of(cluster).had_made, made))
 
 
-def _is_made_for(account: Manifest, cluster: Manifest) -> bool:
+def is_made_for(account: Manifest, cluster: Manifest) -> bool:
+    """Return whether an account that has a cluster's name was made for that cluster."""
     name, metadata = names.name_of(cluster), account["metadata"]
     annotations = metadata.get("annotations") or {}
     if MARK in annotations:
