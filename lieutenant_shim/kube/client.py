@@ -24,7 +24,7 @@ APPLY_PATCH = "application/apply-patch+yaml"
 CALL_SECONDS = 8
 PAGE_SECONDS = 60  # To fill one page by label, the API server may decode every object. This is its own limit.
 MAX_RETRY_SECONDS = 10
-PAGE_SIZE = 40
+PAGE_SIZE = 25  # Each object may take 1.5 MiB, and a second of the API server's time.
 _READS_AT_ONCE = 4
 
 Query = Mapping[str, str | int]
@@ -77,12 +77,10 @@ class Client:
         """Send one request and return its answer. Only a read is repeated, once, if its connection breaks in time."""
         payload = None if body is None else encoding.encode(body, as_yaml=content_type == APPLY_PATCH)
         request = _Request(method, path, query, {"Accept": accept, "Content-Type": content_type}, payload)
-        for _ in range(self.retries):
-            try:
-                return self._fetch(request, seconds)
-            except errors.Throttled as error:
-                time.sleep(min(error.retry_after, MAX_RETRY_SECONDS))
-        return self._fetch(request, seconds)
+        answer = encoding.decode(self._fetch_patiently(request, seconds))
+        if "kind" not in answer and "gitVersion" not in answer:  # Only /version has no kind.
+            raise errors.Unavailable("the answer does not come from a Kubernetes API server")
+        return answer
 
     def get_each(self, paths: Sequence[str]) -> list[Manifest]:
         """Return those of a few objects that exist, in about the time of one."""
@@ -100,20 +98,20 @@ class Client:
         table = self.call("GET", path, query={"includeObject": "None"}, accept=_accept("Table"))
         return str(table["metadata"].get("resourceVersion"))
 
-    def pages(self, path: str, query: Query | None = None, *, metadata_only: bool = False) -> Iterator[Manifest]:
+    def pages(self, path: str, query: Query | None = None, *, metadata_only: bool = False) -> Iterator[encoding.Page]:
         """Yield one consistent list, a page at a time."""
-        accept = _accept("PartialObjectMetadataList") if metadata_only else JSON
+        headers = {"Accept": _accept("PartialObjectMetadataList") if metadata_only else JSON}
         query = {**(query or {}), "limit": PAGE_SIZE * (10 if metadata_only else 1)}
         while True:
-            page = self.call("GET", path, query=query, accept=accept, seconds=PAGE_SECONDS)
+            page = encoding.decode_page(self._fetch_patiently(_Request("GET", path, query, headers), PAGE_SECONDS))
             yield page
-            if not (following := page["metadata"].get("continue")):
+            if not (following := page.metadata.get("continue")):
                 return
             query["continue"] = following
 
     def items(self, path: str, query: Query | None = None, *, metadata_only: bool = False) -> Iterator[Manifest]:
         for page in self.pages(path, query, metadata_only=metadata_only):
-            yield from page.pop("items", None) or ()
+            yield from page.items
 
     @contextmanager
     def watch(
@@ -130,20 +128,24 @@ class Client:
                 response.close()
                 response.release_conn()
 
-    def _fetch(self, request: _Request, seconds: float) -> Manifest:
+    def _fetch_patiently(self, request: _Request, seconds: float) -> bytes:
+        for _ in range(self.retries):
+            try:
+                return self._fetch(request, seconds)
+            except errors.Throttled as error:
+                time.sleep(min(error.retry_after, MAX_RETRY_SECONDS))
+        return self._fetch(request, seconds)
+
+    def _fetch(self, request: _Request, seconds: float) -> bytes:
         with self.connection.turn(), _failing_as_unavailable():
             deadline = time.monotonic() + seconds
             try:
-                response = self._open(request, seconds)
+                return self._open(request, seconds).data
             except urllib3.exceptions.HTTPError:
                 if request.method != "GET" or (left := deadline - time.monotonic()) <= 0:
                     raise
-                pools.distrust_idle_connections()
-                response = self._open(request, left)
-            answer = encoding.decode(response.data)
-        if "kind" not in answer and "gitVersion" not in answer:  # Only /version has no kind.
-            raise errors.Unavailable("the answer does not come from a Kubernetes API server")
-        return answer
+            pools.distrust_idle_connections()
+            return self._open(request, left).data
 
     def _open(self, request: _Request, seconds: float, *, stream: bool = False) -> urllib3.BaseHTTPResponse:
         """Return a successful response. A 401 means that nothing was done, so a new credential gets a second try."""

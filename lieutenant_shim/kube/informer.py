@@ -159,12 +159,12 @@ class Informer(Generic[T]):
         self._written = 0  # The list covers earlier writes, even if a restore took the versions back.
         listed: dict[Key, _Held[T]] = {}
         for page in self._client.pages(self._path, self._query, metadata_only=self._metadata_only):
-            listed.update((_key(item), self._hold(item)) for item in page.pop("items", None) or ())
+            listed.update((_key(item), self._hold(item)) for item in page.items)
         with self._changed:
             before, self._held, self._groups = self._held, listed, {}
             for key, held in listed.items():
                 self._regroup(key, None, held)
-            self._version = page["metadata"]["resourceVersion"]
+            self._version = page.metadata["resourceVersion"]
         for key in before | listed:
             self._announce(key, before.get(key), listed.get(key))
 
