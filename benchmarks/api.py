@@ -108,7 +108,7 @@ def _start(plane, folder, options, stack, accounts):
 
 
 def _take_turns(plane, contenders, workload, options):
-    """Each contender's seconds per request in each round, and the CPU seconds. A shorter round warms up."""
+    """Return each contender's seconds and CPU seconds per request, in each round. A shorter round warms up."""
     times, cpu = defaultdict(list), defaultdict(list)
     for number in range(options.rounds + 1):
         count = options.requests if number else min(options.requests, fleet.PER_TENANT)
@@ -126,7 +126,7 @@ def _take_turns(plane, contenders, workload, options):
 
 
 def _writes(plane, who, options):
-    """For unchanged reports, by the API server's own count."""
+    """Return how many writes the API server counts for unchanged reports."""
     before = plane.requests_made(resource="clusters", verb="PUT|PATCH")
     load.send(who.url, workloads.report_unchanged(who, options.requests), 8)
     return plane.requests_made(resource="clusters", verb="PUT|PATCH") - before

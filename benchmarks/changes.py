@@ -1,4 +1,4 @@
-"""What a change that no template reads costs the controller, in a small fleet and in one ten times as large.
+"""This part measures what a change that no template reads costs the controller, in a small and a large fleet.
 
 All clusters have one tenant, and one ResourceTemplate gives each a ConfigMap. Reports come ten in a second, so that the
 controller meets each by itself. Requests are the API server's own count, less the changes themselves.
@@ -40,7 +40,7 @@ def measure(plane, folder, options):
 
 
 def _cost(controller, changes):
-    """The controller's milliseconds of CPU for each change of a status, and its requests for them all."""
+    """Return the controller's milliseconds of CPU for each change of a status, and its requests for them all."""
     kube = controller.kube
 
     def requests():
@@ -56,7 +56,7 @@ def _cost(controller, changes):
 
 
 def _await_rest(controller):
-    """The controller's seconds of CPU, once it has used next to none for a second. Asking it would cost some."""
+    """Return the controller's CPU seconds once it has rested for a second. Asking it would cost some."""
 
     def rests():
         before = controller.process.cpu_seconds()

@@ -1,4 +1,4 @@
-"""Reads and writes a namespace's Clusters in the benchmark's own etcd, which seeds a fleet quickly.
+"""This module reads and writes a namespace's Clusters in the benchmark's own etcd, which seeds a fleet quickly.
 
 The API server keeps a custom resource there as JSON, and takes up a new key through its watch like any other write.
 """
@@ -23,7 +23,7 @@ def read(kube, name):
 
 
 def write(kube, clusters):
-    """Takes pairs of a name and the bytes to store. Returns when the API server's cache has them all.
+    """Store pairs of a name and its bytes, and return when the API server's cache has them all.
 
     Each is a write of its own: those of one transaction would share a resourceVersion, which no watch expects.
     """

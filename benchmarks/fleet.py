@@ -1,4 +1,4 @@
-"""A fleet like a real one: tenants of 20 clusters, each filled and with 40 components in its compileMeta."""
+"""The fleet is like a real one: tenants of 20 clusters, each filled and with 40 components in its compileMeta."""
 
 import hashlib
 import json
@@ -24,7 +24,7 @@ def cluster_id(number):
 
 
 def tenant_id(number):
-    """Of the cluster with this number."""
+    """Return the id of the tenant that owns the cluster with this number."""
     return f"t-fleet-{number // PER_TENANT:03}"
 
 
@@ -33,7 +33,7 @@ def repository(name):
 
 
 def report(nodes=3):
-    """What Steward sends."""
+    """Return a report as Steward sends it."""
     dynamic = {"kubernetesVersion": VERSION, "nodes": str(nodes)}
     return {"gitRepo": {"deployKey": f"ssh-ed25519 {KEY}"}, "facts": FACTS, "dynamicFacts": dynamic}
 
@@ -71,7 +71,7 @@ def cluster(number, owner, fill=_fill):
 
 
 def status(number):
-    """Of a cluster whose Steward is installed and reports, and whose catalog has been compiled."""
+    """Return the status of a cluster whose Steward reports, and whose catalog has been compiled."""
     reported = report()["dynamicFacts"]
     return {
         "facts": {name: json.dumps(value, separators=(",", ":"), sort_keys=True) for name, value in reported.items()},
@@ -81,7 +81,7 @@ def status(number):
 
 
 class Namespace(Kube):
-    """A namespace with the library and a fleet. `one_tenant` gives all clusters to the first tenant."""
+    """This namespace has the library and a fleet. `one_tenant` gives all clusters to the first tenant."""
 
     def __init__(self, plane, size, one_tenant=False, fill=_fill, templates=TEMPLATES):
         super().__init__(plane)
@@ -127,7 +127,7 @@ class Namespace(Kube):
         return self.plane.http.post(url, json={"spec": {}}).json()["status"]["token"]
 
     def add_accounts(self):
-        """Every cluster's ServiceAccount and token Secret."""
+        """Add every cluster's ServiceAccount and token Secret."""
         names = [cluster_id(number) for number in range(self.size)]
         core, type_ = f"/api/v1/namespaces/{self.namespace}", "kubernetes.io/service-account-token"
         self.send(("POST", f"{core}/serviceaccounts", {"metadata": {"name": name}}) for name in names)
@@ -146,7 +146,7 @@ def seed_embedded(api, size):
 
 
 def await_cache(api):
-    """Until the API answers lists from its cache, which it fills after its start."""
+    """Wait until the API answers lists from its cache, which it fills after its start."""
     plane = api.kube.plane
 
     def is_cached():

@@ -1,4 +1,4 @@
-"""Ordinary requests to the API, while the store holds huge objects and clients do their worst, all at once.
+"""This part times ordinary requests while the store holds huge objects and clients do their worst.
 
 An administrator stores the objects before the admission policy is in force, as if they were older than it. The API and
 the controller then start, each under its shipped role.
@@ -98,7 +98,7 @@ def _ordinary(api):
 
 
 def _hostile_clients(api, share):
-    """Pairs of a title and a function. That takes the event that ends the run, and returns the status that it got."""
+    """Return pairs of a title and a function, which takes the event that ends the run and returns a status."""
 
     def sends(method, path, body=None, token=api.token):
         compact = body and json.dumps(body, separators=(",", ":")).encode()
@@ -120,7 +120,7 @@ def _hostile_clients(api, share):
 
 
 def _run(api, hostile_clients, seconds):
-    """The seconds and the success of each ordinary request, and how often the hostile clients got each status."""
+    """Return each ordinary request's seconds and success, and how often the hostile clients got each status."""
     over, ordinary = threading.Event(), _ordinary(api)
 
     def behave(request):

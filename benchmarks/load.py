@@ -1,4 +1,4 @@
-"""Sends a fixed list of requests over kept-alive loopback connections, and checks every status."""
+"""This module sends a fixed list of requests over kept-alive loopback connections, and checks every status."""
 
 import http.client
 import json
@@ -18,7 +18,7 @@ class Request(NamedTuple):
 
 
 def send(url, requests, connections, ca=None, also=()):
-    """Seconds from the first request to the last answer. Those in an inner list go one after the other."""
+    """Return the seconds from the first request to the last answer. Those in an inner list go in order."""
     prepared = iter([[prepare(step) for step in (each if isinstance(each, list) else [each])] for each in requests])
 
     def work(connection):
@@ -48,7 +48,7 @@ def connect(url, ca=None, timeout=300):
 
 
 def prepare(request):
-    """The arguments of http.client's `request`. A body that is bytes already goes as it is."""
+    """Return the arguments of http.client's `request`. A body that is bytes already goes as it is."""
     content_type = "application/merge-patch+json" if request.method == "PATCH" else "application/json"
     headers = {"Authorization": f"Bearer {request.token}", "Content-Type": content_type}
     body = request.body if isinstance(request.body, bytes | None) else json.dumps(request.body).encode()
@@ -56,7 +56,7 @@ def prepare(request):
 
 
 def exchange(connection, prepared):
-    """The answer's status and its start. The rest is read and dropped."""
+    """Return the answer's status and its start. The rest is read and dropped."""
     connection.request(*prepared)
     answer = connection.getresponse()
     start = answer.read(500)

@@ -1,4 +1,4 @@
-"""A `rollout` preview of the whole fleet, in turns with two ways to list its clusters.
+"""This part times a `rollout` preview of the whole fleet, in turns with two ways to list its clusters.
 
 An edit of `default` changes every tenant and cluster. The commands' times include their start.
 """

@@ -1,4 +1,4 @@
-"""The controller provisioning a fleet from nothing, against the plain creation of the same objects.
+"""This part times the controller as it provisions a fleet, against the plain creation of the same objects.
 
 The clusters exist and the controller is idle. The clock runs from applying the ResourceTemplate until its
 status says that all instances are ready. The plain side POSTs the same manifests as the same account, with
@@ -71,7 +71,7 @@ def _controller(kube, folder, owners):
 
 
 def await_ready(kube, owners):
-    """By a watch, as polling would take time from the controller."""
+    """Wait until every instance is ready. It watches, as polling would take time from the controller."""
     url = kube.url("ResourceTemplate", api_version=OURS) + f"?watch=true&resourceVersion=0&timeoutSeconds={PATIENCE}"
     with kube.plane.http.get(url, stream=True, timeout=PATIENCE) as watch:
         statuses = (json.loads(line)["object"].get("status", {}) for line in watch.iter_lines())

@@ -1,4 +1,4 @@
-"""From a POST until the cluster is filled and has its bootstrap token, which is what gives it an install URL.
+"""This part times a cluster from its POST until it is filled and has the token for its install URL.
 
 The Go API leaves both to the operator. Each API has a namespace with an operator of its own, since ours too runs beside
 one. The clock stops when a watch at the API server has shown every new cluster in that state.
@@ -79,7 +79,7 @@ def _is_ready(cluster):
 
 
 def _await_rest(processes):
-    """Until the operators have done what the last turn left them. Without a Git server they never rest entirely."""
+    """Wait until the operators have done what the last turn left. Without a Git server they never rest entirely."""
     for _ in range(120):
         before = sum(process.cpu_seconds() for process in processes)
         time.sleep(0.5)

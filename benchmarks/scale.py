@@ -1,4 +1,4 @@
-"""How time and memory grow when the fleet becomes ten times as large. Every figure is from one run.
+"""This part shows how time and memory grow when the fleet grows tenfold. Every figure is from one run.
 
 The API and the controller start anew at each size, and one after the other. A command's time includes its start.
 """
@@ -42,7 +42,7 @@ def _api(kube, folder, options):
 
 
 def _controller(kube, folder):
-    """Until it has looked at every cluster once. There is no ResourceTemplate."""
+    """Measure the controller until it has looked at every cluster once. There is no ResourceTemplate."""
     with Controller(folder, kube) as controller:
         eventually(lambda: controller.metric("leader") and not controller.metric("backlog"), provisioning.PATIENCE)
         controller.catch_up()
@@ -50,7 +50,7 @@ def _controller(kube, folder):
 
 
 def _commands(kube):
-    """After an edit of `default` that changes every tenant and cluster. The edit is then taken back."""
+    """Time the commands after an edit of `default` that changes every object, and then take the edit back."""
     found = {}
     kube.patch("TenantTemplate", "default", {"spec": {"clusterTemplate": {"facts": {"sla": "99.9"}}}})
     for title, command in (("`status`, s", "status"), ("`rollout` preview, s", "rollout")):

@@ -1,4 +1,4 @@
-"""Prints results as the Markdown tables of docs/performance.md."""
+"""This module prints results as the Markdown tables of docs/performance.md."""
 
 import statistics
 
@@ -22,7 +22,7 @@ def milliseconds(times):
 
 
 def ratios(numerators, denominators):
-    """Round by round, so that a slow moment of the machine falls on both sides."""
+    """Compare two contenders round by round, so that a slow moment of the machine falls on both sides."""
     if not (numerators and denominators):
         return ""
     found = [top / bottom for top, bottom in zip(numerators, denominators, strict=True)]

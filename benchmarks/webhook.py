@@ -1,4 +1,4 @@
-"""The same manifest created at the API server, in a namespace with the webhook and in one without.
+"""This part creates the same manifest in a namespace with the webhook and in one without.
 
 A third contender shows the least that any webhook could take: the object is sent already filled, so the webhook is
 called, reads nothing and changes nothing.

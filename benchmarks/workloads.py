@@ -26,7 +26,7 @@ class Contender(NamedTuple):
 
     @property
     def direct(self):
-        """The API server itself, which gets the calls that are nearest to the work."""
+        """Tell whether this is the API server itself, which gets the calls that are nearest to the work."""
         return self.process is None
 
     def request(self, method, path, body=None, token=None):
@@ -49,12 +49,12 @@ def list_tenant(who, count):
 
 
 def lists_at_once(who, count):
-    """For the memory's sake."""
+    """Return four lists to send at once, which shows the memory that they take."""
     return None if who.direct else [who.request("GET", "/clusters")] * 4
 
 
 def _paths(count, tenant=0):
-    """The clusters of one tenant, round and round. Workloads that must not meet take different tenants."""
+    """Return the paths of one tenant's clusters, round and round. Workloads that must not meet take another."""
     return [f"/clusters/{fleet.cluster_id(tenant * fleet.PER_TENANT + n % fleet.PER_TENANT)}" for n in range(count)]
 
 
@@ -83,7 +83,7 @@ def new_tokens(who, count):
 
 
 def redeem(who, count):
-    """The tokens are issued behind the service's back, as the operator issues them."""
+    """Return requests that redeem new tokens, which are issued behind the service's back as the operator does."""
     if who.direct or not who.namespace:
         return None
     tokens = [secrets.token_urlsafe(16) for _ in range(4)]
@@ -93,7 +93,7 @@ def redeem(who, count):
 
 
 def new_object(kind, templates=True):
-    """Without an id, as the Go API's clients send it."""
+    """Return the body of a create without an id, as the Go API's clients send it."""
     body = {"displayName": "New", "gitRepo": fleet.repository(f"new-{next(_serial)}")}
     if kind == "tenants":
         return body | ({"template": "customer"} if templates else {})
@@ -101,7 +101,7 @@ def new_object(kind, templates=True):
 
 
 def create(kind, who, count):
-    """The Go API has no templates, and the stock role cannot read them."""
+    """Return creates, without templates for the Go API and for the stock role, which cannot read them."""
     if not who.direct:
         return [
             who.request("POST", f"/{kind}", new_object(kind, who.name not in ("go", "stock"))) for _ in range(count)

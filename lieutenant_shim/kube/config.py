@@ -5,6 +5,7 @@ A kubeconfig holds secrets, and the package's errors quote them. So our messages
 
 import base64
 import os
+import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -65,8 +66,10 @@ class Config:
         return credentials.Credential(authorization, certificate, key, time.time() + REREAD_SECONDS)
 
     def _choose(self, settings: Settings) -> tuple[dict[str, Any], dict[str, Any]]:
-        self._files = _Files(str(settings.kubeconfig or os.environ.get("KUBECONFIG") or kubeconfig.HOME))
-        if not self._files.paths:
+        self._files = _Files("" if settings.kubeconfig else os.environ.get("KUBECONFIG") or kubeconfig.HOME)
+        if settings.kubeconfig and os.path.exists(path := os.path.expanduser(settings.kubeconfig)):  # noqa: PTH110, PTH111
+            self._files.load_config(path)  # It is one path, even with a colon in it.
+        if not self._files.config_files:
             raise errors.BadSetting("there is no such file")
         self.context = settings.context or self._files.config.safe_get("current-context")
         if not self.context:
@@ -102,8 +105,10 @@ class Config:
             plugin = f"the exec plugin {_PLUGINS[name]}" if name in _PLUGINS else "an exec plugin"
             raise errors.BadSetting(f"the auth-provider {name!r} is not supported: use {plugin}")
         if not _lasts(stored.get("id-token")):
+            if not stored.get("idp-issuer-url", "").startswith("https://"):
+                raise errors.BadSetting("the auth-provider 'oidc' cannot renew its id-token: it needs an https issuer")
             # Without an authority, the package would not verify the issuer at all.
-            trusted = os.environ.get("SSL_CERT_FILE") or certifi.where()
+            trusted = ssl.get_default_verify_paths().cafile or certifi.where()
             given = {"client-secret": "", "idp-certificate-authority": trusted} | _given(stored)
             try:
                 self._loader._refresh_oidc(kube_config.ConfigNode("oidc", {"config": given}))

@@ -215,6 +215,7 @@ def test_a_cluster_means_what_it_means_to_kubectl(here, case):
         ("choice:nobody:admin", {}, "admin"),
         ("nobody:admin", {"context": "two"}, "admin"),
         ("nobody", {"kubeconfig": "admin"}, "admin"),
+        ("", {"kubeconfig": "arn:aws:eks"}, "nobody"),
         ("", {}, "nobody"),
         ("tabs", {}, "nobody"),
         ("windows", {}, "nobody"),
@@ -229,6 +230,7 @@ def test_files_and_flags_choose_the_context_that_kubectl_takes(here, monkeypatch
     put("admin", here.config({"token": here.admin}, name="two"))
     put("same-names", here.config({"token": here.admin}))
     put("choice", "current-context: two\nusers: null\n")
+    put("arn:aws:eks", here.config())
     put("empty", "")
     put("tabs", json.dumps(here.config(), indent="\t"))
     put("windows", "\ufeff" + yaml.safe_dump(here.config()).replace("\n", "\r\n"))
