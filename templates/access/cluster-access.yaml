@@ -7,7 +7,7 @@ metadata:
 spec:
   owners:
     kind: Cluster
-    whenTenantGone: Keep # A new token would lock out the Steward that is installed.
+    whenTenantGone: Keep # Steward keeps its rights while the tenant is missing.
   serviceAccountName: lieutenant-shim-access
   resources:
     - name: account
