@@ -33,7 +33,7 @@ class Status:
     def __init__(
         self, store: Store, library: Library, settings: Settings, chosen: Selection, registry: Registry | None = None
     ) -> None:
-        self._store, self._library, self._chosen = store, library, chosen
+        self._library, self._chosen = library, chosen
         self._faults_of = (registry or Registry()).inspector([store])
         # An object's state must not depend on what else is selected.
         self._plan = RolloutPlan(store, library, settings, Request(chosen, other_tenants="assume"))
