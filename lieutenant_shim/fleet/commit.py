@@ -148,7 +148,7 @@ def _note(
     if asked:
         changed = [each for each in changed if paths.get(asked, *each.path) != each.old]
     audit.write(before, after, changed, user=actor, via=author.cause, dry_run=author.dry_run)
-    if after and not author.dry_run:
+    if after and not author.dry_run and kind_of(after) != names.TENANT_TEMPLATE:
         history.record(author.recorder, after, changed, user=actor, via=author.cause)
 
 

@@ -6,6 +6,7 @@ from lieutenant_shim.model import names
 from tests.support import policy
 from tests.support.kube import rule, template
 from tests.support.library import DEFAULT, facts, marked
+from tests.support.processes import eventually
 from tests.support.service import warnings_of
 
 MOSS = "/clusters/c-moss"
@@ -95,6 +96,7 @@ def test_stewards_token_reports_under_the_policy_at_the_cost_of_one_read_and_can
     assert (reported["cloud"], reported["region"]) == ("mine", "a")
     assert k8s.manifest(MOSS)["metadata"]["annotations"] == record
 
+    eventually(lambda: "lastSeen" in k8s.ok("GET", "/fleet")[0])
     before = k8s.kube.requests_made("(?!watch).*")
     k8s.ok("PATCH", MOSS, report | {"facts": {"cloud": "mine"}}, token=steward)
     assert k8s.kube.requests_made("(?!watch).*") - before == 1
