@@ -25,6 +25,7 @@ PARTS = {
     "changes": "what one change costs the controller",
     "preview": "a `rollout` preview, beside a list of the clusters",
     "scale": "lists, memory, `status` and `rollout` in a large fleet",
+    "knowledge": "the table, the lists of the embedded store, and what the history adds to memory and to a write",
     "restore": "the time and memory of `import` and `export` in a large fleet",
     "hostile": "ordinary requests beside huge objects and slow clients",
 }
@@ -45,10 +46,14 @@ def parse():
         "--syn-crds": "the folder of Project Syn's own CRDs, for `ready`",
     }.items():
         add(flag, type=existing, metavar="PATH", help=meaning)
-    add("--baseline", type=program, help="a commit, or a `lieutenant-shim` program, which `api` compares ours with")
+    add(
+        "--baseline",
+        type=program,
+        help="a commit, or a `lieutenant-shim` program, for `api` and `knowledge` to compare with",
+    )
     for flag, default, meaning in (
         ("--rounds", 3, "how often each measurement is repeated"),
-        ("--clusters", 1000, "the fleet's size; `changes` also takes a tenth of it, `scale` and `restore` tenfold"),
+        ("--clusters", 1000, "the fleet's size; `changes` also takes a tenth of it, the large ones tenfold"),
         ("--requests", 150, "about how many requests one turn has"),
         ("--owners", 250, "how many clusters `provisioning` has"),
         ("--burst", 80, "how many clusters `ready` creates at once"),
