@@ -88,6 +88,7 @@ class Git:
         assert done.returncode == 0, done.stdout + done.stderr
         self.road.settle()
         assert self.specs(self.road) == before
+        self.road.kube.apply(*self.templates)
         self.apply()
 
     def apply(self):
@@ -125,6 +126,6 @@ def test_any_sequence_of_applies_template_edits_moves_rollouts_and_restores(runn
             step()
             git.check()
         except AssertionError as error:
-            error.add_note("\n".join([*played, f"{step.__name__}: {json.dumps(git.cluster)}"]))
+            error.add_note(f"Steps: {', '.join([*played, step.__name__])}. Last manifest: {json.dumps(git.cluster)}")
             raise
-        played.append(f"{step.__name__}: {json.dumps(git.cluster)}")
+        played.append(step.__name__)
