@@ -13,22 +13,25 @@ InstallURLs = Mapping[str, str]
 
 
 def send_one(resp: falcon.Response, entry: Entry, urls: InstallURLs) -> None:
-    resp.data = _shown(entry, urls)
+    resp.data = entry.encoded[:-1] + _ending(urls.get(entry.id))
 
 
 def send_list(resp: falcon.Response, entries: list[Entry], urls: InstallURLs) -> None:
     def pieces() -> Iterator[bytes]:
         parts, size = [b"["], 0
         for number, entry in enumerate(entries):
-            parts += (b"," if number else b"", _shown(entry, urls))
-            if (size := size + entry.size) > _BYTES_PER_WRITE:
-                piece, parts, size = b"".join(parts), [], 0
-                yield piece
+            parts.append(b"," if number else b"")
+            for part in entry.unclosed(_BYTES_PER_WRITE):
+                parts.append(part)
+                if (size := size + len(part)) >= _BYTES_PER_WRITE:
+                    piece, parts, size = b"".join(parts), [], 0
+                    yield piece
+            parts.append(_ending(urls.get(entry.id)))
         yield b"".join([*parts, b"]"])
 
     resp.stream = pieces()
 
 
-def _shown(entry: Entry, urls: InstallURLs) -> bytes:
-    url = urls.get(entry.id)
-    return b'%b,"installURL":%b}' % (entry.encoded[:-1], orjson.dumps(url)) if url else entry.encoded
+def _ending(url: str | None) -> bytes:
+    """Return what takes the place of an entry's closing brace."""
+    return b',"installURL":%b}' % orjson.dumps(url) if url else b"}"

@@ -1,9 +1,11 @@
 """This module lists tenants and clusters as encoded views, from the service's watch or else from the store."""
 
+import gzip
+import io
 import sys
 import threading
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
@@ -23,6 +25,7 @@ SORT_KEYS = {"id": attrgetter("id"), "tenant": attrgetter("tenant", "id"), "disp
 _CONCURRENT_SCANS = 2  # Each holds a decoded page, which is what takes the memory.
 _QUEUE_SECONDS = 30
 _SORTED_LENGTH = 4096
+_GZIP = 31  # zlib's name for that format.
 # So many entries of up to this size are kept ready to send. Others are compressed, to about a fifth.
 _PLAIN_ENTRIES, _PLAIN_BYTES = 1500, 16 * 1024
 
@@ -46,7 +49,17 @@ class Entry:
     @property
     def encoded(self) -> bytes:
         """Return the view without `installURL`, which depends on the request and the clock."""
-        return self.kept if len(self.kept) == self.size else zlib.decompress(self.kept, bufsize=self.size)
+        return self.kept if len(self.kept) == self.size else zlib.decompress(self.kept, _GZIP, self.size)
+
+    def unclosed(self, most: int) -> Iterator[bytes]:
+        """Yield `encoded` without its closing brace in pieces of at most this size, so that a slow reader holds one."""
+        if self.size <= most:
+            yield self.encoded[:-1]
+            return
+        kept, end = io.BytesIO(self.kept), self.size - 1
+        with kept if len(self.kept) == self.size else gzip.GzipFile(fileobj=kept) as text:
+            for start in range(0, end, most):
+                yield text.read(min(most, end - start))
 
 
 class Listing:
@@ -85,7 +98,7 @@ class Listing:
             view = views.of(kind, manifest)
             encoded = views.encode(view)
             plain = len(self._shared) < _PLAIN_ENTRIES and len(encoded) <= _PLAIN_BYTES
-            kept = encoded if plain else min(encoded, zlib.compress(encoded, 1), key=len)
+            kept = encoded if plain else min(encoded, zlib.compress(encoded, 1, _GZIP), key=len)
             entry = self._shared[version] = Entry(
                 id=view["id"],
                 version=version[1],
