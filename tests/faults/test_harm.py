@@ -195,7 +195,7 @@ def test_every_character_arrives_through_server_side_apply(kube, backend):
 def test_the_log_spells_out_control_and_direction_characters(service):
     odd = "\x1b\x7f\x9b\u202e\u2028\U000e0041"
     service.get(f"/clusters/é{odd}", token=None)
-    line = eventually(lambda: next((each for each in service.process.output.split("\n") if "é" in each), None))
+    line = eventually(lambda: next((each for each in service.process.output.split("\n") if "/é" in each), None))
     assert line.isprintable()
     assert json.loads(line)["path"] == f"/clusters/é{odd}"
     assert logs.printable(f"é{odd}") == r"é\x1b\x7f\x9b\u202e\u2028\U000e0041"
