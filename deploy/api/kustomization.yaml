@@ -5,6 +5,7 @@ namespace: lieutenant
 resources:
   - rbac.yaml
   - user-role.yaml
+  - console-roles.yaml
   - deployment.yaml
   - service.yaml
   - install-key

@@ -582,6 +582,38 @@
     labels:
       app.kubernetes.io/component: api
       app.kubernetes.io/name: lieutenant-shim
+    name: lieutenant-shim-orderer
+    namespace: RELEASE-NAMESPACE
+  rules:
+  - apiGroups:
+    - syn.tools
+    resources:
+    - tenants
+    - tenanttemplates
+    verbs:
+    - get
+    - list
+  - apiGroups:
+    - lieutenant-shim.dev
+    resources:
+    - activities
+    verbs:
+    - get
+    - list
+  - apiGroups:
+    - syn.tools
+    resources:
+    - clusters
+    verbs:
+    - get
+    - list
+    - create
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/name: lieutenant-shim
     name: lieutenant-shim-user
     namespace: RELEASE-NAMESPACE
   rules:
@@ -618,6 +650,31 @@
     resources:
     - tenanttemplates
     verbs:
+    - list
+  - apiGroups:
+    - lieutenant-shim.dev
+    resources:
+    - activities
+    verbs:
+    - get
+    - list
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/name: lieutenant-shim
+    name: lieutenant-shim-viewer
+    namespace: RELEASE-NAMESPACE
+  rules:
+  - apiGroups:
+    - syn.tools
+    resources:
+    - tenants
+    - clusters
+    - tenanttemplates
+    verbs:
+    - get
     - list
   - apiGroups:
     - lieutenant-shim.dev
