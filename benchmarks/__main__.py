@@ -27,6 +27,7 @@ PARTS = {
     "scale": "lists, memory, `status` and `rollout` in a large fleet",
     "knowledge": "the table, the lists of the embedded store, and what the history adds to memory and to a write",
     "restore": "the time and memory of `import` and `export` in a large fleet",
+    "console": "the console's pages of the fleet and of one cluster, as the fleet grows",
     "hostile": "ordinary requests beside huge objects and slow clients",
 }
 TINY = {"clusters": 60, "requests": 10, "owners": 10, "burst": 4, "seconds": 3, "rounds": 1}

@@ -29,6 +29,7 @@ class Settings:
     kubeconfig: Path | None = None
     context: str = ""
     rollout: Literal["additions", "manual", "auto"] = "manual"
+    console: bool = True
     several_workers: bool = False
     """Other processes answer on the same port, so a client's next request may go to any of them."""
 
@@ -37,6 +38,7 @@ class Settings:
     api_secret_ref_name: str = _variable("DEFAULT_API_SECRET_REF_NAME")
     instance: str = field(default_factory=_instance)
     api_host: str = _variable("API_HOST")
+    sign_out_url: str = _variable("SHIM_SIGN_OUT_URL", "/oauth2/sign_out")
     steward_image: str = _variable("STEWARD_IMAGE", "docker.io/projectsyn/steward:latest")
     oidc_client_id: str = _variable("OIDC_CLIENT_ID")
     oidc_discovery_url: str = _variable("OIDC_DISCOVERY_URL")

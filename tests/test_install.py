@@ -50,3 +50,5 @@ def test_an_installed_copy_fills_from_the_shipped_library_and_describes_itself(t
         assert "/clusters" in api.ok("GET", "/openapi.json")["paths"]
         assert "/docs/assets/swagger-ui-bundle.js" in api.get("/docs").text
         assert api.get("/docs/assets/swagger-ui-bundle.js").ok
+        assert cluster["metadata"]["name"] in api.get("/ui/").text
+        assert api.get("/ui/static/console.css").ok

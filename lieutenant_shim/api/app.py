@@ -1,22 +1,34 @@
-"""This module builds the API's application from its routes."""
+"""This module builds the API's application from its routes and the console's."""
+
+from typing import Any
 
 import falcon
 import prometheus_client
 import swagger_ui_bundle
 
 from lieutenant_shim.api import failures, install, knowledge, middleware, objects, status, system, templates
+from lieutenant_shim.console import app as console
 from lieutenant_shim.fleet.phase_metrics import PhaseMetrics
 from lieutenant_shim.fleet.service import Service
 from lieutenant_shim.model import names
-from lieutenant_shim.server import load_shedding, probes
+from lieutenant_shim.server import load_shedding, origins, probes
 from lieutenant_shim.settings import Settings
 
 
 def create(settings: Settings) -> falcon.App[falcon.Request, falcon.Response]:
     service = Service(settings)
     app: falcon.App[falcon.Request, falcon.Response] = falcon.App()
-    app.add_middleware([middleware.Observe(), load_shedding.Admit(), middleware.Warn()])
-    app.add_error_handler((Exception, falcon.HTTPError), failures.handle)
+    app.add_middleware([middleware.Observe(), load_shedding.Admit(), origins.GuardCookies(), middleware.Warn()])
+
+    def handle(req: falcon.Request, resp: falcon.Response, error: Exception, params: dict[str, Any]) -> None:
+        if settings.console and console.serves(req):
+            console.show_failure(service, req, resp, error)
+        else:
+            failures.handle(req, resp, error, params)
+
+    app.add_error_handler((Exception, falcon.HTTPError), handle)
+    if settings.console:
+        console.add(app, service)
 
     tenants, clusters = objects.Objects(service, names.TENANT), objects.Objects(service, names.CLUSTER)
     library, about = templates.Templates(service), system.System(service)

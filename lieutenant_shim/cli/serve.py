@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import quote
 
 import click
 
@@ -18,9 +19,10 @@ log = logging.getLogger(__name__)
 @click.command(cls=options.Command, context_settings=options.CONTEXT)
 @options.setting("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @options.setting("--port", type=options.Port(0, 65535), default=8080, show_default=True, help="0 takes a free one.")
+@options.setting("--console", type=bool, default=True, show_default=True, help="Whether to serve the console at /ui/.")
 @options.store
 def serve(**flags: Any) -> None:
-    """Serve the HTTP API.
+    """Serve the HTTP API and the web console.
 
     Without --templates, the embedded store uses the library that ships with this program.
     """
@@ -70,9 +72,11 @@ def _greet(settings: Settings, url: str) -> None:
         log.info("serving", extra={"url": url, "namespace": settings.namespace})
         return
     token = "$SHIM_TOKEN" if settings.token else folder.token(settings)  # A token that was given stays out of logs.
+    page = "" if settings.token else f"sign-in?token={quote(token)}"
+    console = f"Open the console at {url}/ui/{page}\n" if settings.console else ""
     click.echo(
         f"Serving the embedded store in {settings.data_dir}\n"
         f"with the templates in {settings.templates or bundled.TEMPLATES}\n"
-        f"Browse {url}/docs, or create a tenant:\n\n"
+        f"{console}Browse {url}/docs, or create a tenant:\n\n"
         f"""  curl -H "Authorization: Bearer {token}" -d '{{"displayName": "Acme"}}' {url}/tenants\n"""
     )

@@ -72,7 +72,9 @@ def test_generated_requests_get_no_500_and_no_answer_outside_the_schema(library_
 
 
 def test_the_routes_of_the_app_and_of_the_description_agree(tmp_path):
-    routes = falcon.inspect.inspect_routes(app.create(Settings(store="embedded", data_dir=tmp_path, token="x")))
+    routes = falcon.inspect.inspect_routes(
+        app.create(Settings(store="embedded", data_dir=tmp_path, token="x", console=False))
+    )
     served = {(route.path, item.method.lower()) for route in routes for item in route.methods if not item.internal}
     paths = yaml.safe_load(bundled.OPENAPI.read_text())["paths"]
     described = {(path, method) for path in paths for method in paths[path] if method != "parameters"}

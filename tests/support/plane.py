@@ -36,14 +36,14 @@ class ControlPlane:
     """`http` is an admin's session. `nobody_token` is valid and has no rights.
 
     It saves time by not syncing to disk, by collecting garbage rarely and by keeping fewer metrics, unless it is
-    to be `realistic`. `etcd` is the path of another etcd than the tests'.
+    to be `realistic`. `etcd` is the path of another etcd than the tests'. Other keywords are the API server's flags.
     """
 
     allowed = True
     """Off under --quick, where a test that starts a plane although it has no `plane` mark is skipped."""
 
-    def __init__(self, folder, etcd=None, realistic=False):
-        self.folder, self._etcd, self._realistic = Path(folder), etcd, realistic
+    def __init__(self, folder, etcd=None, realistic=False, **flags):
+        self.folder, self._etcd, self._realistic, self._flags = Path(folder), etcd, realistic, flags
         self.url, self.etcd_url = f"https://127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}"
         self.admin_token, self.nobody_token = secrets.token_hex(), secrets.token_hex()
         self.ca = str(self.folder / "ca.pem")
@@ -173,6 +173,7 @@ class ControlPlane:
             disabled_metrics="" if self._realistic else ",".join(_UNREAD_METRICS),
             audit_log_maxsize=10_000,  # Megabytes, so that it is never rotated.
             **({} if self._realistic else audit),
+            **self._flags,
         )
         self.wait()
         self._run(

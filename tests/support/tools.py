@@ -21,6 +21,7 @@ PACKAGES = {
     "kubectl": "kubernetes-client=1.34",
     "go": "go-nocgo=1.26",
     "gitea": "gitea=1.25",
+    "oauth2-proxy": "oauth2-proxy=7",
     "helm": "kubernetes-helm",
 }
 
