@@ -15,27 +15,36 @@ def record(store: Store, old: Owner | None, new: Owner | None) -> None:
     if before and before["metadata"]["uid"] != after["metadata"]["uid"]:
         before = None
     changed = [change for change in audit.changes(before, after) if change.path[0] != "status"]
-    if changed and (writer := _writer(before, after, changed)) not in (managers.OURS, managers.OPERATOR):
-        history.record(store, after, changed, user=writer, via=history.KUBERNETES)
+    if not changed:
+        return
+    writer = _writer(before, after, changed)
+    manager = str(writer.get("manager", ""))
+    if not _is_commit(writer) and manager != managers.OPERATOR:
+        history.record(store, after, changed, user=manager, via=history.KUBERNETES)
 
 
-def _writer(before: Manifest | None, after: Manifest, changed: list[audit.Change]) -> str:
-    """Return the field manager that made a change, or ''. Kubernetes notes nobody for a patch that only removes."""
+def _writer(before: Manifest | None, after: Manifest, changed: list[audit.Change]) -> Manifest:
+    """Return the entry in managedFields that made a change. Kubernetes notes none for a patch that only removes."""
     earlier = {_identity(entry): entry for entry in managers.entries(before)}
     entries = sorted(managers.entries(after), key=lambda entry: entry.get("time") or "", reverse=True)
     for entry in entries:
         was = earlier.get(_identity(entry), {})
         if entry.get("time") != was.get("time") or managers.fields(entry) - managers.fields(was):
-            return str(entry.get("manager", ""))
+            return entry
     # Its time is in seconds, so a quick second write leaves an entry as it was. So does what the webhook derives
     # in our fields, which is why those prove nothing.
     written = {change.path for change in changed if change.new is not None}
     for entry in entries:
-        if entry.get("manager") != managers.OURS and written & managers.fields(entry):
-            return str(entry.get("manager", ""))
+        if not _is_commit(entry) and written & managers.fields(entry):
+            return entry
     operators = managers.of(before).operator
     is_tidying = not written and all(not change.old or change.path in operators for change in changed)
-    return managers.OPERATOR if is_tidying else ""
+    return {"manager": managers.OPERATOR} if is_tidying else {}
+
+
+def _is_commit(entry: Manifest) -> bool:
+    """Tell whether an entry is that of `commit`. A ResourceTemplate writes under the same name, but applies."""
+    return _identity(entry) == (managers.OURS, "Update")
 
 
 def _identity(entry: Manifest) -> tuple[object, object]:

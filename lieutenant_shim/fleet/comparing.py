@@ -19,14 +19,15 @@ Scale = Callable[[str], tuple[Any, ...] | None]
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CONDITION = re.compile(r"([^=!<>]+)(==|!=|<=|>=|=|<|>)(?![=<>])(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?", re.ASCII)
-_VERSION = re.compile(r"[vV]?(\d{1,18}(?:\.\d{1,18})*)(?:[-+].*)?", re.ASCII)
+_VERSION = re.compile(r"(?!\d+-)[vV]?(\d{1,18}(?:\.\d{1,18})*)(?:[-+].*)?", re.ASCII)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _RELATIVE = re.compile(r"now(?:\s*([-+])\s*(\d{1,5})\s*([smhdw]))?", re.ASCII | re.IGNORECASE)
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def as_time(text: str) -> tuple[int, ...] | None:
     with suppress(ValueError):
-        return date.fromisoformat(text).timetuple()[:3] if len(text) == 10 else times.parse(text).timetuple()[:6]
+        return date.fromisoformat(text).timetuple()[:3] if _DAY.fullmatch(text) else times.parse(text).timetuple()[:6]
     return None
 
 
@@ -43,7 +44,11 @@ def as_text(text: str) -> tuple[str, str]:
     return text.casefold(), text
 
 
-_EXAMPLES: dict[Scale, str] = {as_time: "a time such as now-7d or 2026-01-31", as_version: "a version such as 1.30"}
+_EXAMPLES: dict[Scale, str] = {
+    as_time: "a time such as now-7d or 2026-01-31",
+    as_version: "a version such as 1.30",
+    as_number: "a number",
+}
 
 
 def scale_of(column: str, values: Collection[str]) -> Scale:

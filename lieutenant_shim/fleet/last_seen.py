@@ -1,6 +1,7 @@
 """This module notes when a cluster last reported, beside the cluster, so that an unchanged report never writes it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import timedelta
 
 from lieutenant_shim import errors
@@ -32,11 +33,20 @@ def note(caller: Caller, cluster: Manifest, *, has_facts: bool) -> None:
         caller.service.activities.change(cluster, edit)
 
 
+def of_one(caller: Caller, cluster: Manifest) -> str:
+    """Return the time of the last report of a cluster that the caller has read, or '' if it is not known."""
+    if (seen := caller.listing.last_seen()) is not None:
+        return seen.get(cluster["metadata"].get("uid", ""), "")
+    with suppress(errors.Forbidden, errors.NotFound, errors.Unauthenticated):
+        return caller.service.activities.read(cluster).last_seen
+    return ""
+
+
 def of_all(caller: Caller) -> tuple[Mapping[str, str], list[Problem]]:
     """Return the time of each cluster's last report by its UID, or else a warning. Check the caller's right first."""
     try:
         seen = caller.listing.last_seen()
         return caller.service.activities.last_seen() if seen is None else seen, []
-    except (errors.Forbidden, errors.NotFound) as error:
+    except (errors.Forbidden, errors.NotFound, errors.Unauthenticated) as error:
         reason = f"no time of a report is known, since Activities cannot be listed: {error}"
         return {}, [Problem.warning("no-activities", reason)]

@@ -72,6 +72,6 @@ class Phases:
 
 def read(caller: Caller, cluster: Manifest) -> Standing:
     """Return the phase of a cluster that the caller has read."""
-    summary, (seen, _) = Summary.of(cluster), last_seen.of_all(caller)
-    step = Phases(seen, has_accounts=caller.store.has_accounts).step(summary)
-    return Standing(step.phase, step.next.format(id=names.name_of(cluster)), seen.get(summary.uid, ""))
+    summary, seen = Summary.of(cluster), last_seen.of_one(caller, cluster)
+    step = Phases({summary.uid: seen}, has_accounts=caller.store.has_accounts).step(summary)
+    return Standing(step.phase, step.next.format(id=names.name_of(cluster)), seen)

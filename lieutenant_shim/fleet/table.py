@@ -99,7 +99,9 @@ def _test(column: Column, condition: Condition, entries: list[Entry], problems: 
     if column.scale is comparing.as_time or (is_ordering and not column.scale):
         condition = condition.resolved()
     scale = column.scale or comparing.scale_of(column.name, [condition.value])
-    if not column.scale and scale is comparing.as_number:  # It may still be a version.
+    if not column.scale and scale is comparing.as_text and is_ordering:  # Among numbers or times, it is a mistake.
+        scale = comparing.scale_of(column.name, {columns.text(column.read(entry)) for entry in entries})
+    elif not column.scale and scale is comparing.as_number:  # It may still be a version.
         values = {columns.text(column.read(entry)) for entry in entries}
         scale = comparing.scale_of(column.name, {condition.value, *filter(comparing.as_version, values)})
         problems += _ambiguity(column, condition, scale, values)

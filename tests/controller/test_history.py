@@ -28,6 +28,8 @@ def test_the_controller_records_the_writes_of_others_but_not_ours_twice_nor_the_
     patch("lieutenant-operator", {"spec": {"gitHostKeys": "keys"}})
     patch("lieutenant-operator", {"spec": {"gitHostKeys": None}})
     patch("alice", {"metadata": {"finalizers": ["example.com/hold"]}})
+    applied = json.dumps(manifest("Cluster", "c-moss", {"facts": {"e": "1"}}))
+    kube.kubectl("apply", "--server-side", "--field-manager=lieutenant-shim", "-f", "-", stdin=applied)
     kube.patch("Cluster", "c-moss/status", {"status": {"facts": {"nodes": "3"}}})
     with KubernetesService(tmp_path, kube) as api:
         api.ok("PATCH", "/clusters/c-moss", {"facts": {"d": "1"}})
@@ -37,6 +39,7 @@ def test_the_controller_records_the_writes_of_others_but_not_ours_twice_nor_the_
             ("kubernetes", "", "spec.facts.b"),
             ("api", "api-user", "spec.facts.a"),
             ("api", "api-user", "spec.facts.d"),
+            ("kubernetes", "lieutenant-shim", "spec.facts.e"),
             ("kubernetes", "alice", "spec.facts.c"),
             ("kubernetes", "alice", "spec.facts.c"),
         ]
