@@ -158,7 +158,7 @@ class RolloutPlan:
             filled_from=self._filled_from(traits),
             templates=named,
             uses=self._matcher.uses(traits),
-            secrets=sorted({name for path in repositories.SECRETS if (name := paths.get(stored, *path))}),
+            secrets=_secrets(stored),
             state=inspect.state_of(done),
             problems=[self._with_hint(problem, traits.tenant) for problem in done.problems],
             broken=list(done.broken),
@@ -224,6 +224,12 @@ class RolloutPlan:
 def after(step: RolloutStep, stored: Manifest, done: Completion) -> Manifest:
     """Return the object as it is once the step is taken."""
     return done.manifest if step.writes else stored
+
+
+def _secrets(stored: Manifest) -> list[str]:
+    """Return the Secrets that an object names. A string that is rendered for each cluster is no name."""
+    named = {paths.get(stored, *path) for path in repositories.SECRETS}
+    return sorted(name for name in named if name and "{{" not in name)
 
 
 def _handed_over(stored: Manifest, done: Completion) -> list[paths.Path]:

@@ -8,6 +8,8 @@ from lieutenant_shim.templating import provenance
 from lieutenant_shim.templating.draft import Draft
 from lieutenant_shim.templating.merge import Filling
 
+CODE = "renamed-fact"
+
 _FACTS = (("spec", "facts"), ("spec", "clusterTemplate", "facts"))
 
 
@@ -33,9 +35,9 @@ def check(draft: Draft, filling: Filling, result: Draft) -> Iterator[Problem]:
             new = _spelt(added[0]) if len(added) == 1 else "NEW"
             listed = ", ".join(sorted(each[-1] for each in added))
             advice = f"say which is meant with `rollout --rename {old}={new}` or `rollout --keep {old}`"
-            yield Problem(path, f"{reason}, and they add {listed}: {advice}", "renamed-fact")
+            yield Problem(path, f"{reason}, and they add {listed}: {advice}", CODE)
         elif path not in result.record.own:
-            yield Problem.warning("renamed-fact", f"{reason}, and stays as it is", path)
+            yield Problem.warning(CODE, f"{reason}, and stays as it is", path)
 
 
 def _spelt(fact: paths.Path) -> str:

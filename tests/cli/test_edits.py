@@ -80,6 +80,12 @@ def test_the_secret_of_the_variable_is_shown_rotated_and_never_offered_back(tmp_
         assert secrets_of(api) == {"t-acme": ["new"], "t-patched": ["new"], "c-moss": ["new"]}
 
 
+def test_a_rotation_fails_while_a_tenants_string_computes_the_old_secret(embedded):
+    embedded.add_templates(with_secret("{{ if .Name }}old{{ end }}"))
+    embedded.ok("POST", "/tenants", {"id": "t-acme"})
+    assert "the template default still gives old" in rollout(embedded, "--rotate-secret old=new", status=1)
+
+
 def test_a_rotation_to_a_missing_secret_or_to_another_server_is_refused(k8s):
     for name in ("old", "elsewhere"):
         k8s.kube.apply(manifest("Secret", name, api_version="v1", stringData={"endpoint": f"https://{name}.example"}))
@@ -235,9 +241,9 @@ def test_a_cluster_is_filled_from_its_new_tenant_and_keeps_its_repository(api):
     ],
 )
 def test_a_move_never_makes_the_deletion_policy_harsher_or_leaves_it_open(embedded, old, new, expected):
-    add_tenants(embedded, acme=old | {"facts": {"a": "1"}}, beta=new | {"facts": {"a": "2"}})
-    add_clusters(embedded, moss={})
-    rollout(embedded, "--cluster moss --to-tenant beta --apply")
+    add_tenants(embedded, acme=old | {"facts": {"a": "1"}}, beta=new | {"facts": {"b": "2"}})
+    add_clusters(embedded, moss={"facts": {"a": "mine"}})
+    rollout(embedded, "--cluster moss --to-tenant beta --keep facts.a --apply")
     rollout(embedded, "--apply")
     spec = embedded.manifest("/clusters/c-moss")["spec"]
     assert (spec["gitRepoTemplate"].get("deletionPolicy") or spec["deletionPolicy"]) == expected

@@ -29,13 +29,14 @@ def of(request: Request, store: Store, library: Library, destination: str) -> li
         *([templates.Replace(request.selection.templates, request.move_to)] if request.move_to else []),
         *(templates.Remove(name, kind) for name in request.remove_templates),
         *(templates.Add(name, kind) for name in request.add_templates),
+        *([tenants.Move(destination)] if destination else []),
         *renames,
-        *map(fields.Keep.parse, request.keep),
         *(fields.Set.parse(text, request.kind) for text in request.values),
         *([adoption.Respell(store)] if request.adopt else []),
-        # These two check the completed object, so they come last.
+        # These look at the completed object, so they come last.
+        *map(fields.Keep.parse, request.keep),
         *rotations,
-        *([tenants.Move(destination)] if destination else []),
+        *([tenants.Guard()] if destination else []),
     ]
 
 

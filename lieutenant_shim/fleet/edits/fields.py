@@ -8,7 +8,7 @@ from lieutenant_shim import errors
 from lieutenant_shim.fleet.edits.subject import Subject, split
 from lieutenant_shim.model import Manifest, names, paths, shapes, syn, validation
 from lieutenant_shim.model.problems import Problem
-from lieutenant_shim.templating import omit, provenance, repositories
+from lieutenant_shim.templating import omit, provenance, renames, repositories
 
 ByKind = dict[str, paths.Path]
 
@@ -68,8 +68,7 @@ class Rename:
     @classmethod
     def parse(cls, text: str) -> Self:
         old, new = map(_with_cluster_template, split(text, "--rename", "OLD=NEW"))
-        shapes_ = [{kind: _shape(kind, path) for kind, path in each.items()} for each in (old, new)]
-        if len({str({kind: (shape.kind, shape.choices) for kind, shape in each.items()}) for each in shapes_}) > 1:
+        if old.keys() != new.keys() or _type(old) != _type(new):
             raise errors.BadRequest(f"--rename needs two fields of one kind and type, not {text[:200]!r}")
         return cls(old, new)
 
@@ -89,15 +88,16 @@ class Rename:
         return is_own or is_removed or is_omitted
 
     def unmatched(self) -> str:
-        field = paths.dotted(self.old.get("Cluster") or self.old["Tenant"])
-        return f"No selected object has its own value or a removal at {field}, so there is none to carry over."
+        return (
+            f"No selected object has its own value or a removal at {_named(self.old)}, so there is none to carry over."
+        )
 
     @staticmethod
     def _carry(subject: Subject, old: paths.Path, new: paths.Path) -> None:
         value, record = subject.get(old), subject.record
         if new not in record.sources and subject.get(new) not in (None, value):
             reason = f"has a value of its own that differs from {paths.dotted(old)}: remove one of the two"
-            subject.problems.append(Problem(new, reason, "renamed-fact"))
+            subject.problems.append(Problem(new, reason, renames.CODE))
         elif value is None:
             subject.assign(new, None)
             record.give(new, provenance.REMOVED)
@@ -117,12 +117,16 @@ class Keep:
         return cls(_with_cluster_template(text))
 
     def apply(self, subject: Subject) -> bool:
-        """Forget that the field overrode a template, so that it is an own value like any other."""
+        """Forget that a fact which the templates have dropped overrode them, so that it is like any own value."""
         path = self.field.get(subject.kind)
-        return bool(path and subject.get(path) and subject.record.own.pop(path, None) is not None)
+        if path not in subject.record.own:
+            return False
+        if is_dropped := any((each.code, each.path) == (renames.CODE, path) for each in subject.trial().problems):
+            del subject.record.own[path]
+        return is_dropped
 
     def unmatched(self) -> str:
-        return f"No selected object overrides {paths.dotted(self.field.get('Cluster') or self.field['Tenant'])}."
+        return f"No selected object overrides {_named(self.field)} while the templates have dropped it."
 
 
 def _single(text: str) -> ByKind:
@@ -142,6 +146,15 @@ def _with_cluster_template(text: str) -> ByKind:
     """Return `_single`, where a field that only clusters have also stands for that in a tenant's clusterTemplate."""
     found = _single(text)
     return found if "Tenant" in found else found | {"Tenant": ("spec", "clusterTemplate", *found["Cluster"][1:])}
+
+
+def _named(field: ByKind) -> str:
+    return paths.dotted(field.get("Cluster") or field["Tenant"])
+
+
+def _type(field: ByKind) -> tuple[str, tuple[str, ...]]:
+    shape = _shape("Tenant", field["Tenant"])
+    return shape.kind, shape.choices
 
 
 def _shape(kind: str, path: paths.Path) -> shapes.Shape:

@@ -1,6 +1,8 @@
 """This edit gives objects another Secret for the same Git server."""
 
 import base64
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -39,21 +41,21 @@ class Rotate:
         if is_recorded := record.secret == self.old:
             record.secret = self.new
             subject.notes += [] if fields else [f"its record names the Secret {self.new}"]
-        if fields and subject.kind == names.TENANT.kind:
-            subject.problems += self._given_again(subject.trial().manifest)
+        if subject.kind == names.TENANT.kind:
+            subject.problems += self._still_given(subject.trial().manifest)
         return bool(fields) or is_recorded
 
     def unmatched(self) -> str:
         return f"No selected object names the Secret {self.old}."
 
-    def _given_again(self, completed: Manifest) -> list[Problem]:
-        """Return a problem for each field to which a template gives the old Secret back."""
+    def _still_given(self, completed: Manifest) -> Iterator[Problem]:
+        """Yield a problem for each field that a template gives the old Secret again, or whose string computes it."""
         sources = provenance.read(completed).filled()
-        return [
-            Problem(path, f"the template {name} still gives {self.old}: edit it first", "old-secret", template=name)
-            for path in repositories.SECRETS
-            if path in sources and paths.get(completed, *path) == self.old and (name := sources[path].template)
-        ]
+        for path in repositories.SECRETS:
+            if self.old in re.findall(r"[\w.-]+", paths.get(completed, *path) or ""):
+                template = sources[path].template if path in sources else ""
+                giver = f"the template {template}" if template else "its string"
+                yield Problem(path, f"{giver} still gives {self.old}: edit it first", "old-secret", template=template)
 
 
 def _check_same_server(store: Store, old: str, new: str) -> None:

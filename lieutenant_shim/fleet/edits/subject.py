@@ -33,7 +33,8 @@ class Subject:
     ) -> None:
         """Bring the record up to date first, so that it tells the edits who owns each field."""
         self._stored, self._context_of, self._adopt, self._reset = stored, context_of, adopt, reset
-        self.settled = complete(Edit.empty(stored), context_of(stored), _SETTLE)
+        self.settled_context = context_of(stored)
+        self.settled = complete(Edit.empty(stored), self.settled_context, _SETTLE)
         self.manifest = paths.editable(self.settled.manifest)
         self.record = provenance.read(self.manifest)
         self.problems: list[Problem] = []

@@ -21,19 +21,30 @@ class Move:
     tenant: str
 
     def apply(self, subject: Subject) -> bool:
-        old, left = subject.get(repositories.TENANT_REF), subject.context.tenant
-        if subject.kind != names.CLUSTER.kind or old == self.tenant:
-            return False
-        subject.assign(repositories.TENANT_REF, self.tenant)
-        _drop_owner(subject.manifest)
-        done = _keep_deletion_policy(subject)
-        subject.problems += [*done.broken, *_another_repository(done, self.tenant)]
-        if left:
-            subject.problems.append(_copy_first(names.name_of(subject.manifest), left, subject.context.tenant or {}))
-        return True
+        moves = subject.kind == names.CLUSTER.kind and subject.get(repositories.TENANT_REF) != self.tenant
+        if moves:
+            subject.assign(repositories.TENANT_REF, self.tenant)
+            _drop_owner(subject.manifest)
+        return moves
 
     def unmatched(self) -> str:
         return f"No selected cluster belongs to another tenant than {self.tenant}, so none moves."
+
+
+class Guard:
+    """A Guard makes a cluster's move safe. It judges the completed cluster, so it comes after all other edits."""
+
+    def apply(self, subject: Subject) -> bool:
+        tenant = subject.get(repositories.TENANT_REF)
+        if tenant != paths.get(subject.settled.manifest, *repositories.TENANT_REF):
+            done = _keep_deletion_policy(subject)
+            subject.problems += [*done.broken, *_another_repository(done, tenant)]
+            if old := subject.settled_context.tenant:
+                subject.problems.append(_copy_first(names.name_of(subject.manifest), old, subject.context.tenant or {}))
+        return True
+
+    def unmatched(self) -> str:
+        return ""
 
 
 def _drop_owner(cluster: Manifest) -> None:
