@@ -1,11 +1,15 @@
 """The edits that `rollout` makes to each selected object."""
 
+import json
+
 import pytest
 
 from lieutenant_shim.model import names
 from tests.support.commands import run, run_json, stored
-from tests.support.kube import manifest, template
+from tests.support.controller import Controller, install
+from tests.support.kube import manifest, rule, template
 from tests.support.library import DEFAULT, REPOSITORIES, facts, marked
+from tests.support.processes import eventually, shim
 from tests.support.service import EmbeddedService
 
 
@@ -247,6 +251,30 @@ def test_a_move_never_makes_the_deletion_policy_harsher_or_leaves_it_open(embedd
     rollout(embedded, "--apply")
     spec = embedded.manifest("/clusters/c-moss")["spec"]
     assert (spec["gitRepoTemplate"].get("deletionPolicy") or spec["deletionPolicy"]) == expected
+
+
+def test_the_old_tenant_loses_the_access_that_the_controller_gave_it(kube, tmp_path):
+    access, cluster = (
+        rule("clusters", "get", "c-moss"),
+        manifest("Cluster", "c-moss", {"tenantRef": {"name": "t-acme"}}),
+    )
+    kube.apply(DEFAULT, manifest("Tenant", "t-acme", {}), manifest("Tenant", "t-beta", {}), cluster)
+    install(kube, "templates/access")
+    with Controller(tmp_path, kube):
+        eventually(lambda: kube.allows("t-acme", access))
+        move = ("--cluster", "moss", "--to-tenant", "beta", "--apply", "-n", kube.namespace)
+        assert shim("rollout", *move, KUBECONFIG=kube.plane.kubeconfig()).returncode == 0
+        eventually(lambda: kube.allows("t-beta", access) and not kube.allows("t-acme", access))
+
+
+def test_a_move_fails_if_the_operator_would_replace_a_bare_url_with_a_managed_repository(embedded):
+    fleet = [
+        manifest("Tenant", "t-acme", {}),
+        manifest("Tenant", "t-beta", {"clusterTemplate": {"gitRepoTemplate": REPOSITORIES}}),
+        manifest("Cluster", "c-moss", {"tenantRef": {"name": "t-acme"}, "gitRepoURL": "ssh://git@example.com/a/b.git"}),
+    ]
+    run(embedded, "import", "-f", "-", "--apply", stdin=json.dumps(fleet))
+    assert "would give it a new repository" in rollout(embedded, "--cluster moss --to-tenant beta --apply", status=1)
 
 
 def test_a_move_that_breaks_a_rule_of_the_new_tenant_fails_until_the_value_comes_along(embedded):
