@@ -1,20 +1,21 @@
-"""A backup with all that version 1 of the record has gained keeps its meaning. The file never changes."""
+"""Objects with every member of each version of the record keep their meaning. The files never change."""
 
 from pathlib import Path
 
 import pytest
 
-from tests.support.kube import Kube
-from tests.support.library import facts
+from lieutenant_shim.model import paths
+from tests.support.kube import Kube, template
+from tests.support.library import DEFAULT, facts, marked
 from tests.support.processes import shim
 from tests.support.service import EmbeddedService, KubernetesService, warnings_of
 
-BACKUP = Path(__file__).parent / "stored/v1.1/export.yaml"
+STORED = Path(__file__).with_name("stored")
 MOSS = "/clusters/c-moss"
 
 
 @pytest.fixture(params=["embedded", "kubernetes"])
-def restored(request, tmp_path):
+def restored(request, tmp_path, backup):
     if request.param == "embedded":
         api = EmbeddedService(tmp_path)
         api.command = {"SHIM_DATA_DIR": api.data_dir}
@@ -22,11 +23,12 @@ def restored(request, tmp_path):
         api = KubernetesService(tmp_path, Kube(request.getfixturevalue("plane")))
         api.command = {"KUBECONFIG": api.kube.plane.kubeconfig(), "NAMESPACE": api.kube.namespace}
     with api:
-        done = shim("import", "-f", BACKUP, "--apply", **api.command)
+        done = shim("import", "-f", STORED / backup, "--apply", **api.command)
         assert done.returncode == 0, done.stdout + done.stderr
         yield api
 
 
+@pytest.mark.parametrize("backup", ["v1.1/export.yaml"])
 def test_each_field_has_the_owner_that_it_had(restored):
     api = restored
     shown = api.ok("GET", MOSS)
@@ -48,3 +50,19 @@ def test_each_field_has_the_owner_that_it_had(restored):
     api.ok("POST", "/tenants", {"id": "t-late"})
     repository = api.manifest("/clusters/c-early")["spec"]["gitRepoTemplate"]
     assert repository == {"repoType": "auto", "path": "own", "repoName": "early"}
+
+
+@pytest.mark.parametrize("backup", ["v2/records.yaml"])
+def test_labels_empty_values_and_a_manifests_url_keep_their_owners(restored):
+    api, given = restored, dict.fromkeys(["pinned", "follows", "gone"], "2")
+    gold = template("gold", clusterTemplate={"enableCompilePipeline": True, "facts": given})
+    default = paths.patched(DEFAULT, {"spec": {"clusterTemplate": {"facts": {"old": "2"}}}})
+    api.add_templates(default, marked(gold, inputs={"cluster": {"labels.wave": {"default": "2"}}}))
+    assert shim("rollout", "--tenant", "t-acme", "--apply", **api.command).returncode == 0
+    moss = api.manifest(MOSS)
+    assert moss["spec"]["facts"] == {"old": "1", "pinned": "1", "follows": "2"}
+    assert (moss["metadata"]["labels"]["wave"], moss["spec"]["enableCompilePipeline"]) == ("2", False)
+
+    api.ok("POST", "/tenants", {"id": "t-late"})
+    repository = api.manifest("/clusters/c-early")["spec"]["gitRepoTemplate"]
+    assert repository.items() >= {"repoType": "auto", "path": "own", "repoName": "early"}.items()

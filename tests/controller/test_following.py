@@ -101,15 +101,17 @@ def test_a_fact_that_was_patched_to_null_stays_removed(running, tmp_path):
 
 
 @only_by_default
-def test_an_explicit_false_warns_and_omit_keeps_it(running):
+def test_an_applied_false_stays_and_a_created_one_is_filled_with_a_warning_unless_it_is_omitted(running):
     kube = running.kube
     kube.apply(template("compiled", clusterTemplate={"enableCompilePipeline": True}))
-    kube.apply(cluster("c-false", "compiled", enableCompilePipeline=False))
-    kube.apply(marked(cluster("c-omit", "compiled", enableCompilePipeline=False), omit="spec.enableCompilePipeline"))
+    kube.apply(cluster("c-applied", "compiled", enableCompilePipeline=False))
+    omitting = marked(cluster("c-omit", "compiled", enableCompilePipeline=False), omit="spec.enableCompilePipeline")
+    for created in (cluster("c-false", "compiled", enableCompilePipeline=False), omitting):
+        assert kube.plane.http.post(kube.url("Cluster"), json=created).ok
     eventually(lambda: any(names.OMIT in message for _, message in running.events("c-false")))
-    becomes(running, "c-omit", {})
-    assert kube.get("Cluster", "c-false")["spec"]["enableCompilePipeline"] is True
-    assert kube.get("Cluster", "c-omit")["spec"]["enableCompilePipeline"] is False
+    for name, expected in {"c-applied": False, "c-false": True, "c-omit": False}.items():
+        becomes(running, name, {})
+        assert kube.get("Cluster", name)["spec"]["enableCompilePipeline"] is expected
 
 
 @only_by_default
