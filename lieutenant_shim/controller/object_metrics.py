@@ -8,8 +8,6 @@ from prometheus_client import Gauge
 from lieutenant_shim.fleet import inspect
 from lieutenant_shim.fleet.libraries import used_by
 from lieutenant_shim.model import Manifest, names
-from lieutenant_shim.settings import Settings
-from lieutenant_shim.templating.context import Context, Site
 from lieutenant_shim.templating.library import Library
 
 OBJECTS = Gauge("lieutenant_shim_objects", "Tenants and clusters that use a template.", ["template", "state"])
@@ -20,16 +18,14 @@ _Counted = tuple[frozenset[str], inspect.State]
 class ObjectMetrics:
     """Each reconcile moves one object from its old counts to its new ones, so a scrape costs nothing."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._site = Site(settings.namespace)
+    def __init__(self) -> None:
         self._counted: dict[tuple[str, str], _Counted] = {}
         self._lock = threading.Lock()
 
-    def count(self, stored: Manifest, tenant: Manifest | None, library: Library, *, invalid: bool) -> None:
-        """Count an object in its present state. It is behind if a rollout of the whole fleet would change it."""
-        state = inspect.state_of(inspect.after_rollout(stored, Context(library, tenant, self._site)))
-        uses = library.in_use(used_by(stored, tenant))
-        self._replace((stored["kind"], names.name_of(stored)), _shared((uses, "invalid" if invalid else state)))
+    def count(self, stored: Manifest, tenant: Manifest | None, library: Library, state: inspect.State) -> None:
+        """Count an object under each template that it uses, or under the empty name if it uses none."""
+        uses = library.in_use(used_by(stored, tenant)) or frozenset({""})
+        self._replace((stored["kind"], names.name_of(stored)), _shared((uses, state)))
 
     def forget(self, kind: str, name: str) -> None:
         self._replace((kind, name), None)

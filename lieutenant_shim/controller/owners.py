@@ -8,10 +8,11 @@ from lieutenant_shim import errors
 from lieutenant_shim.controller.cache import Cache
 from lieutenant_shim.controller.compact import Owner
 from lieutenant_shim.controller.events import Events
+from lieutenant_shim.controller.invalid import InvalidObjects, with_template
 from lieutenant_shim.controller.object_metrics import ObjectMetrics
-from lieutenant_shim.fleet import commit, tokens
+from lieutenant_shim.fleet import commit, inspect, tokens
 from lieutenant_shim.model import Manifest, names, paths
-from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES
+from lieutenant_shim.model.problems import AWAITED_CODES, INPUT_CODES, Problem
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.store import Store
 from lieutenant_shim.templating import claims, managers, roads
@@ -19,6 +20,7 @@ from lieutenant_shim.templating.complete import complete
 from lieutenant_shim.templating.completion import Completion
 from lieutenant_shim.templating.context import Context, Site
 from lieutenant_shim.templating.edit import CONTENT, Edit
+from lieutenant_shim.templating.library import Library
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,8 @@ class Owners:
         self._author, self._cache, self._events = commit.Author(store, "controller"), cache, events
         self._site = Site(settings.namespace, instance=settings.instance or None, operator_may_follow=True)
         self._road = roads.CONTROLLER[settings.rollout]
-        self._object_metrics = ObjectMetrics(settings)
+        self._object_metrics = ObjectMetrics()
+        self._invalid = InvalidObjects(events)
         self._reconciled: dict[tuple[str, str], Owner] = {}
         """The version that was last reconciled shows what an edit did since. It is the cache's own copy."""
 
@@ -51,12 +54,14 @@ class Owners:
         if not owner:
             self._events.clear(job)
             self._object_metrics.forget(kind, name)
+            self._invalid.note(job, [], Library())
             self._reconciled.pop(job, None)
             return
         stored, context = owner.decode(), self._context(owner, self._cache.owner("Tenant", owner.tenant))
         self._author.registry.note((), claims.of(stored))
-        faults = self._author.registry.inspector(self._author.readers)(stored)
-        self._object_metrics.count(stored, context.tenant, self._cache.library(), invalid=bool(faults))
+        library = context.library or Library()
+        state, faults = self._inspect(stored, context.tenant, library)
+        self._object_metrics.count(stored, context.tenant, library, state)
         if owner.too_costly:
             self._events.record(job, stored, "Failed", f"is left alone until it shrinks: {owner.too_costly}")
             return
@@ -72,10 +77,22 @@ class Owners:
             if not isinstance(error, errors.Unavailable):
                 self._events.record(job, stored, "Failed", str(error))
             raise
-        if news := _news(done):
+        faults = [] if done.occasion else faults  # One that is yet to be filled or moved has its own news.
+        may_tell = self._invalid.note(job, faults, library)
+        if may_tell and (news := _news(done, faults)):
             self._events.record(job, stored, *news)
         else:
             self._events.clear(job)
+
+    def _inspect(
+        self, stored: Manifest, tenant: Manifest | None, library: Library
+    ) -> tuple[inspect.State, list[Problem]]:
+        """Return an object's state as `status` shows it, and what makes it invalid, whatever this road would take."""
+        ahead = inspect.after_rollout(stored, Context(library, tenant, Site(self._site.namespace)))
+        state, faults = inspect.state_of(ahead), self._author.registry.inspector(self._author.readers)(stored)
+        if state == "invalid":
+            faults = [*(with_template(each, stored, tenant, library) for each in ahead.errors), *ahead.broken, *faults]
+        return "invalid" if faults else state, faults
 
     def _context(self, owner: Owner, tenant: Owner | None) -> Context:
         return Context(
@@ -138,13 +155,15 @@ def _causes(done: Completion) -> str:
     return "; ".join(map(str, done.errors or awaited))
 
 
-def _news(done: Completion) -> tuple[str, str] | None:
+def _news(done: Completion, faults: list[Problem]) -> tuple[str, str] | None:
     """Return the reason and the message of an Event, if there is something to tell."""
     verb = {"first": "filled", "move": "moved", "": "updated"}[done.occasion]
     if any(problem.code not in INPUT_CODES for problem in done.errors):
         return "Failed", f"cannot be {verb}: {_causes(done)}"
     if done.state in ("waiting", "refused"):
         return "Waiting", f"waits to be {verb}: {_causes(done)}"
+    if faults:
+        return "Invalid", f"is invalid: {'; '.join(map(str, faults))}"
     if warnings := [*done.warnings, *done.broken]:
         return "Incomplete", "; ".join(map(str, warnings))
     return None

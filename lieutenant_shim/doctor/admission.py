@@ -57,10 +57,13 @@ def webhook(site: Installation) -> Iterator[Result]:
         answers = bool(names.annotation(made, names.SOURCES))
     except errors.ShimError as error:
         if "failed calling webhook" in str(error):
-            yield Result("error", f"Tenants and clusters cannot be written. {error}", _MEND_WEBHOOK)
+            advice = _MEND_WEBHOOK if WEBHOOK_NAME in str(error) else "Mend that webhook, which is not ours."
+            yield Result("error", f"Tenants and clusters cannot be written. {error}", advice)
             return
         if f'webhook "{WEBHOOK_NAME}" denied' not in str(error):
-            raise
+            # A site's own policy may refuse the probe with any status, which says nothing about the webhook.
+            is_refusal = isinstance(error, errors.Invalid | errors.BadRequest)
+            raise errors.Forbidden(str(error)) if is_refusal else error from None
         answers = True
     if answers:
         yield Result("ok", "The webhook answers.")
