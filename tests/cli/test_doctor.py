@@ -2,17 +2,21 @@
 
 import json
 import shutil
+from unittest.mock import ANY
 
-from lieutenant_shim.doctor import definitions
-from lieutenant_shim.model import resources
+import pytest
+import yaml
+
 from tests.support import tools
 from tests.support.commands import run, run_json
-from tests.support.controller import Controller, entry, install, resource_template
-from tests.support.kube import API_USER, RBAC, STOCK_SERVICE, manifest, rule, template
+from tests.support.controller import OURS, Controller, entry, install, resource_template
+from tests.support.kube import API_USER, RBAC, STOCK_SERVICE, Kube, manifest, rule, template
+from tests.support.plane import ControlPlane
 from tests.support.processes import eventually, shim
 from tests.support.webhook import Webhook, cluster, tenant
 
 URL = "ssh://git@git.example.com/syn/%s.git"
+DROP_A_RULE = '[{"op": "remove", "path": "/spec/validations/0"}]'
 OWN = {"gitRepoTemplate": {"repoType": "unmanaged"}}
 
 
@@ -62,6 +66,9 @@ def test_a_whole_installation_passes_and_each_fault_is_then_named(kube, tmp_path
         kube.patch("Lease", "lieutenant-shim-controller", stale, api_version="coordination.k8s.io/v1")
         kube.apply(cluster("c-bare"), template("broken", displayName="{{ .Nmae }}"))
         kube.patch("Role", "lieutenant-shim", {"rules": [rule("tenants clusters", "list")]}, api_version=RBAC)
+        instance = controller.instance("tenant-access", "t-acme")
+        instance["status"]["inventory"][0]["leftover"] = True
+        kube.patch(instance["kind"], instance["metadata"]["name"], {"status": instance["status"]}, api_version=OURS)
         key = webhook.path().rpartition("/")[2]
         webhook.process.kill()
 
@@ -73,7 +80,10 @@ def test_a_whole_installation_passes_and_each_fault_is_then_named(kube, tmp_path
         assert "/admit/KEY" in found["webhook"][0]["message"]
         assert key not in json.dumps(found)
         assert "TenantTemplate broken" in found["templates"][0]["message"]
-        assert found["instances"][0]["subjects"] == ["dns.tenant.t-acme"]
+        assert [(each["severity"], each["subjects"]) for each in found["instances"]] == [
+            ("error", ["dns.tenant.t-acme"]),
+            ("warning", ["tenant-access.tenant.t-acme"]),
+        ]
         assert found["repositories"][0]["subjects"] == found["accounts"][0]["subjects"] == ["c-bare"]
 
     kube.delete("Lease", "lieutenant-shim-controller", api_version="coordination.k8s.io/v1")
@@ -123,10 +133,36 @@ def test_beside_the_operator_it_names_git_secrets_that_do_not_exist(syn_kube):
     assert troubles(found).get("crds", {"note"}) == {"note"}, found["crds"]
 
 
-def test_a_field_that_an_older_crd_lacks_is_found_at_any_depth():
-    new, old = (resources.definitions()[1]["spec"]["versions"][0]["schema"]["openAPIV3Schema"] for _ in range(2))
-    del old["properties"]["status"]["properties"]["inventory"]["items"]["properties"]["leftover"]
-    assert list(definitions._lacking(new, old)) == ["status.inventory.leftover"]
+@pytest.mark.plane
+def test_it_names_crds_and_a_policy_that_are_missing_or_outdated(tmp_path):
+    def said(check):
+        return [(each["severity"], each["message"]) for each in examine(kube)[check]]
+
+    with ControlPlane(tmp_path) as plane:
+        kube = Kube(plane)
+        found = examine(kube)
+        assert [each["severity"] for each in found["crds"]] == ["error"] * 2 + ["note"] * 4
+        assert set().union(*troubles(found | {"crds": []}).values()) == {"note"}
+
+        definitions = list(yaml.safe_load_all(shim("crds").stdout))
+        [instance] = (each for each in definitions if each["spec"]["names"]["kind"] == "ResourceTemplateInstance")
+        status = instance["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]
+        del status["properties"]["inventory"]["items"]["properties"]["leftover"]
+        plane.install_crds("-", yaml.safe_dump_all(definitions))
+        [outdated] = examine(kube)["crds"]
+        assert (outdated["severity"], outdated["subjects"]) == ("error", ["status.inventory.leftover"])
+
+        name = "lieutenant-shim-cluster-self-edits-api"
+        install(kube, "deploy/api")
+        assert said("policy") == [("ok", ANY)]
+        for change, severity, words in (
+            (["patch", "validatingadmissionpolicy", name, "--type=json", "-p", DROP_A_RULE], "warning", "differs"),
+            (["delete", "validatingadmissionpolicybinding", name], "error", "No binding"),
+            (["delete", "validatingadmissionpolicy", name], "error", "is not installed"),
+        ):
+            plane.kubectl(*change)
+            [found] = said("policy")
+            assert (found[0], words in found[1]) == (severity, True)
 
 
 def test_it_checks_the_embedded_store_of_a_running_server(embedded):
