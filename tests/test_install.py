@@ -39,6 +39,7 @@ def test_an_installed_copy_fills_from_the_shipped_library_and_describes_itself(t
     run("uv", "venv", "--python", sys.executable, prefix, cwd=tmp_path)
     run("uv", "pip", "install", "--python", prefix, package(source, tmp_path), cwd=tmp_path)
     shutil.rmtree(source)
+    assert list(prefix.glob("lib/*/site-packages/lieutenant_shim/_bundled/deploy/api/rbac.yaml"))  # For the doctor.
 
     program, *arguments = command.split()
     variables = {"SHIM_TOKEN": "secret", "SHIM_DATA_DIR": tmp_path / "data", "PYTHONPATH": ""}
