@@ -1,4 +1,4 @@
-"""The `lieutenant-shim` command. Each subcommand is the function of its name in the module of its name."""
+"""This is the command `lieutenant-shim`. Each subcommand is the function of its name in the module of its name."""
 
 import gc
 import importlib
@@ -29,7 +29,7 @@ _COMMANDS = (
 
 
 class _Commands(click.Group):
-    """Imports only the command that runs, so that the server's memory holds none of the others."""
+    """This group imports only the command that runs, so that the server's memory holds none of the others."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)

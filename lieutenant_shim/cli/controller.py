@@ -1,4 +1,4 @@
-"""`lieutenant-shim controller`."""
+"""This is the command `lieutenant-shim controller`."""
 
 import logging
 import signal

@@ -1,4 +1,4 @@
-"""`lieutenant-shim lint`."""
+"""This is the command `lieutenant-shim lint`."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""`lieutenant-shim test`."""
+"""This is the command `lieutenant-shim test`."""
 
 import json
 from typing import Any

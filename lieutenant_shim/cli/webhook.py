@@ -1,4 +1,4 @@
-"""`lieutenant-shim webhook`."""
+"""This is the command `lieutenant-shim webhook`."""
 
 import logging
 import os

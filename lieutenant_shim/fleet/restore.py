@@ -219,7 +219,7 @@ def _given_up(present: Manifest) -> Manifest:
     """
     after = paths.editable(present)
     paths.remove(after, (*_ANNOTATIONS, names.IMPORTING))
-    for entry in managers.entries(after, names.MANAGER):
+    for entry in managers.entries(after, managers.OURS):
         entry["fieldsV1"] = _OUR_FIELDS
     return after
 

@@ -46,8 +46,6 @@ PROTECTED = "syn.tools/protected-delete"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 INSTANCE_FACT = "lieutenant-instance"
 DEFAULT_TEMPLATE = "default"
-MANAGER = "lieutenant-shim"
-"""Kubernetes gives our writes this name in managedFields."""
 
 _PART = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 DNS_LABEL = re.compile(rf"(?=.{{1,63}}\Z){_PART}")
