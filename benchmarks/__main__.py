@@ -1,4 +1,4 @@
-"""Runs each chosen part on a real control plane of its own, and prints its table for docs/performance.md."""
+"""Run each chosen part on a real control plane of its own, and print its table for docs/performance.md."""
 
 import argparse
 import importlib
