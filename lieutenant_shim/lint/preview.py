@@ -10,7 +10,7 @@ import orjson
 from lieutenant_shim import provisioning
 from lieutenant_shim.lint import findings, resource_templates
 from lieutenant_shim.lint.findings import Finding
-from lieutenant_shim.model import Manifest, names, paths, times, validation
+from lieutenant_shim.model import Manifest, masking, names, paths, times, validation
 from lieutenant_shim.model.problems import Problem, Severity
 from lieutenant_shim.model.resources import TEMPLATE
 from lieutenant_shim.settings import Settings
@@ -91,7 +91,8 @@ class Preview:
             return []
         problems = []
         for changes, outlook in ((done.applied, "rollout would change it"), (done.held, "it is held")):
-            for path, old, new, _ in changes:
+            for path, *values, _ in changes:
+                old, new = masking.hide(path, *values)
                 reason = f"is {shown(old)} from an earlier fill, where these templates give {shown(new)}; {outlook}"
                 problems.append(Problem.warning("outdated", reason, path))
         return problems

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from lieutenant_shim.lint import absences, fields, findings
 from lieutenant_shim.lint.findings import Finding
 from lieutenant_shim.lint.preview import Preview, PreviewResult, shown
-from lieutenant_shim.model import names, paths
+from lieutenant_shim.model import masking, names, paths
 from lieutenant_shim.model.problems import FieldPath
 from lieutenant_shim.settings import Settings
 from lieutenant_shim.templating import repositories
@@ -144,7 +145,9 @@ def _expectation(expected: Document, preview: Preview) -> Iterator[Failure]:
 
 def _compare(expected: Document, wanted: Any, result: PreviewResult) -> Iterator[Failure]:
     name = names.describe(result.manifest)
-    for path, value, actual in _differences(wanted, result.manifest, ()):
+    hidden = masking.hide((), wanted, result.manifest)
+    for path in _differences(wanted, result.manifest, ()):
+        value, actual = (reduce(_member, path, each) for each in hidden)
         holders = [origin for held, origin in result.origins.items() if path[: len(held)] == held or held == ("kind",)]
         origin = holders[0] if holders else ""
         message = f"{name}: {paths.dotted(path)}: expected {shown(value)}, but got {shown(actual)}"
@@ -153,7 +156,11 @@ def _compare(expected: Document, wanted: Any, result: PreviewResult) -> Iterator
         yield Failure(finding, Difference(name, paths.dotted(path), value, actual, origin))
 
 
-def _differences(expected: Any, actual: Any, path: FieldPath) -> Iterator[tuple[FieldPath, Any, Any]]:
+def _member(holder: Any, key: str | int) -> Any:
+    return holder[key] if isinstance(key, int) else paths.get(holder, key)
+
+
+def _differences(expected: Any, actual: Any, path: FieldPath) -> Iterator[FieldPath]:
     """Yield where two values differ. A map may have more keys than are expected, but a list no more items."""
     if isinstance(expected, dict) and (isinstance(actual, dict) or (expected and actual is None)):
         for key, value in expected.items():
@@ -162,4 +169,4 @@ def _differences(expected: Any, actual: Any, path: FieldPath) -> Iterator[tuple[
         for index, (value, item) in enumerate(zip(expected, actual, strict=True)):
             yield from _differences(value, item, (*path, index))
     elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
-        yield path, expected, actual
+        yield path

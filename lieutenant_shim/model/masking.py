@@ -17,6 +17,13 @@ def hide(path: Sequence[str | int], *values: Any) -> list[Any]:
     return [_hidden(path[-1] if path else "", value, masked) for value in values]
 
 
+def covers(holder: Any, path: Sequence[str | int]) -> bool:
+    """Return whether a path within a manifest, or within a part of one, leads to the value of a masked variable."""
+    for key in path[:-1]:
+        holder = holder[key] if isinstance(key, int) else paths.get(holder, key)
+    return list(path[-1:]) == ["value"] and bool(paths.get(holder, "gitlabOptions", "masked"))
+
+
 def _masked_names(value: Any) -> Iterator[str]:
     if paths.get(value, "gitlabOptions", "masked"):
         yield str(value.get("name"))

@@ -254,7 +254,8 @@ def _syntax_errors(filling: Filling) -> Iterator[Problem]:
         except gotemplate.Unsupported:
             continue
         except gotemplate.Error as error:
-            yield _blame_copy(rendering.problem(error, path), filling.manifest, filling.sources)
+            problem = rendering.discreet(rendering.problem(error, path), filling.manifest)
+            yield _blame_copy(problem, filling.manifest, filling.sources)
 
 
 def _fall_back(filling: Filling, secret: str) -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from lieutenant_shim import errors, gotemplate
+from lieutenant_shim.model import masking
 from lieutenant_shim.model.problems import FieldPath, Problem
 from lieutenant_shim.model.shapes import Shape
 
@@ -25,6 +26,13 @@ def ours(error: gotemplate.Error, template: str | None, path: FieldPath) -> erro
 def problem(error: gotemplate.Error, path: FieldPath) -> Problem:
     code = {gotemplate.Unsupported: "unsupported", gotemplate.LimitError: "limit"}.get(type(error), "template")
     return Problem(path, error.reason, code, line=error.line, column=error.column)
+
+
+def discreet(found: Problem, holder: Any, at: FieldPath = ()) -> Problem:
+    """Return a string's problem without its reason if that may quote a masked value. `holder` stands `at` a path."""
+    if masking.covers(holder, found.path[len(at) :]):
+        return found._replace(reason="this masked value is read as a template, and cannot be rendered")
+    return found
 
 
 def strings(value: Any, shape: Shape, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
@@ -60,7 +68,7 @@ def render(
             holes.append(Problem(path, reason, "no-value", line=hole.line, column=hole.column))
         return rendered.text
 
-    return walk(value, shape, path), next(iter(failures + holes), None)
+    return walk(value, shape, path), discreet(failures[0], value, path) if failures else next(iter(holes), None)
 
 
 def _has_action(value: Any, shape: Shape) -> bool:
