@@ -52,10 +52,13 @@ class Registry:
         The first of `readers` is the writer's own store. A rival is named only if that one may read it.
         """
         old, new = claims.of(before), claims.of(after)
+        asked = new if new != old else ()
         with ExitStack() as turn:
-            for claim in new if new != old else ():
+            for claim in asked:
                 turn.enter_context(self._writing.setdefault(claim.path, threading.Lock()))
+            if asked:
                 self._catch_up(readers)
+            for claim in asked:
                 for rival in self._rivals(claim):
                     if not any(map(rival.clashes, old)) and (problem := _confirmed(readers, claim, rival)):
                         raise errors.InUse(str(problem), problems=[problem])

@@ -142,7 +142,7 @@ def _edit(
         caller.store.authorize("create", kind)
     is_report = not is_move and kind == names.CLUSTER and caller.is_account_of(name)
     with caller.authorize_on_error("patch", kind, name):
-        edit = Edit(draft, stored, removed, whole=whole, reset=reset)
+        edit = Edit(draft, stored, removed, whole=whole, is_ours=True, reset=reset)
         done = _take_report(caller, draft, stored) if is_report else _complete(caller, edit)
         accepted(done)
         plain = _as_asked(stored, change, done)

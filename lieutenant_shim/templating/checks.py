@@ -129,14 +129,20 @@ def deploy_key(manifest: Manifest) -> Iterator[Problem]:
 
 
 def likely_mistakes(manifest: Manifest, kind: str) -> Iterator[Problem]:
+    """Yield the slips in an object's metadata. One that would have it filled otherwise than asked is an error."""
     for section, key in (("annotations", names.TEMPLATE_LABEL), ("labels", names.TEMPLATES), ("labels", names.OMIT)):
-        if paths.get(manifest, "metadata", section, key):
+        if value := paths.get(manifest, "metadata", section, key):
             place = "a label, or the API's field template" if section == "annotations" else "an annotation"
-            yield Problem.warning("misplaced", f"has no effect here: it should be {place}", ("metadata", section, key))
+            problem = Problem(("metadata", section, key), f"has no effect here: it should be {place}", "misplaced")
+            in_effect = omit.words(manifest, kind) if key == names.OMIT else named_by(manifest)
+            yield as_warning(problem) if value in in_effect else problem
     for text, path in omit.words(manifest, kind).items():
         if not path:
             reason = f"{text[:100]!r} is no field of a {kind.lower()}; write one as spec.displayName"
-            yield Problem.warning("unknown-field", reason, ("metadata", "annotations", names.OMIT))
+            problem = Problem(("metadata", "annotations", names.OMIT), reason, "unknown-field")
+            # An overlay may give tenants and clusters the same annotation.
+            is_for_other = omit.parse_field(text, "Cluster" if kind == "Tenant" else "Tenant")
+            yield as_warning(problem) if is_for_other else problem
     label, listed = paths.get(manifest, *library.LABEL), library.listed_by(manifest)
     if label and listed and label != listed[0]:
         reason = (

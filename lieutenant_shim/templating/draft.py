@@ -58,6 +58,9 @@ def take_edit(edit: Edit, site: Site) -> Draft:
         leaves.split(edit.manifest.get("spec"), leaves.spec_of(edit.kind), ("spec",), names.describe(edit.manifest))
     manifest, writers = paths.editable(paths.patched(edit.manifest, _NO_MANAGED_FIELDS)), _writers(edit.manifest)
     writers.applied.update(edit.stated)
+    if edit.is_ours:
+        changed = {path for path in writers.operator if paths.get(manifest, *path) != paths.get(edit.previous, *path)}
+        writers.operator.difference_update(changed)
     tied = copies.tied(manifest, edit.previous, provenance.read(manifest))
     seed = _forget_original(edit, manifest, writers) if provenance.is_copy(manifest) else None
     stored = _stored_record(manifest, edit.previous)
@@ -131,8 +134,25 @@ def _carry_over(draft: Draft, previous: Manifest, site: Site) -> Iterator[Proble
         return
     if edit.whole:
         repositories.relocate(manifest, previous)
+    elif repositories.url_strays(manifest, previous):
+        yield from _follow_url(draft, previous)
     if site.operator_may_follow:
         yield from repositories.another_one(manifest, previous)
+
+
+def _follow_url(draft: Draft, previous: Manifest) -> Iterator[Problem]:
+    """Move a managed repository to a request's URL, or refuse a manifest's URL that the operator would put back."""
+    manifest, writers = draft.manifest, draft.writers
+    if draft.edit.is_ours:
+        location = repositories.locate(paths.get(manifest, *repositories.URL))
+        for path, value in zip((repositories.PATH, repositories.NAME), location, strict=True):
+            paths.put(manifest, path, value)
+    elif managers.entries(previous, managers.OPERATOR) and repositories.URL not in writers.operator | writers.ours:
+        reason = (
+            "is not where the managed repository is, so the operator would put the old URL back: leave it out, "
+            "or also change path and repoName in spec.gitRepoTemplate, or set its repoType to unmanaged"
+        )
+        yield Problem(repositories.URL, reason, "bad-url")
 
 
 def _identify(draft: Draft, site: Site) -> None:

@@ -28,6 +28,8 @@ class Edit:
     """These fields count as applied, besides those that Kubernetes has noted in the manifest."""
     whole: bool = False
     """A POST or PUT gave the whole object: filled fields that it leaves out stay, and its URL asks for a repository."""
+    is_ours: bool = False
+    """The API or a command makes this edit, so managedFields do not yet say who wrote the changed fields."""
     adopt: bool = False
     """Own fields that equal what the templates give count as filled from now on."""
     reset: Collection[paths.Path] = ()
@@ -61,8 +63,6 @@ class Edit:
     def needs_templates(self) -> bool:
         """Return whether the templates could make a difference. If not, a road need not read them."""
         if self.previous is None or self.reset or not same_content(self.manifest, self.previous):
-            return True
-        if any(paths.get(self.manifest, *at) != paths.get(self.previous, *at) for at in CONTENT):
             return True
         record = provenance.read(self.previous)
         return record.state != "new" and (record.state == "waiting" or record.templates != named_by(self.manifest))

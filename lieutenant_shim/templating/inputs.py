@@ -9,7 +9,7 @@ from lieutenant_shim import gotemplate
 from lieutenant_shim.model import Manifest, names, paths
 from lieutenant_shim.model.problems import Problem
 from lieutenant_shim.templating import declarations
-from lieutenant_shim.templating.declarations import DISPLAY_NAME, MAPS, Rule, Type
+from lieutenant_shim.templating.declarations import MAPS, Rule, Type
 from lieutenant_shim.templating.library import Library, named_by
 
 MAX_BYTES = 32 * 1024
@@ -190,11 +190,6 @@ def broken(manifest: Manifest, rules: Iterable[Input]) -> dict[paths.Path, Probl
     return {path: problem for path, problem in found.items() if problem}
 
 
-def may_differ(one: Manifest, other: Manifest) -> bool:
-    """Return whether two objects differ in any field that could be an input."""
-    return any(_plain(one, path) != _plain(other, path) for path in (DISPLAY_NAME, *MAPS.values()))
-
-
 def misspelt(given: Iterable[paths.Path], rules: Iterable[Input]) -> Iterator[tuple[paths.Path, Input]]:
     """Yield each of these fields that is no input, but nearly spells one that is not among them."""
     given, by_path = set(given), {rule.path: rule for rule in rules}
@@ -224,11 +219,6 @@ def key_of(path: paths.Path) -> str:
 def entries(manifest: Manifest) -> list[paths.Path]:
     """Return the paths of an object's facts, labels and annotations."""
     return [(*path, key) for path in MAPS.values() for key in paths.get(manifest, *path) or ()]
-
-
-def _plain(manifest: Manifest, path: paths.Path) -> Any:
-    value = paths.get(manifest, *path)
-    return (paths.patched(value, {names.SOURCES: None}) if isinstance(value, dict) else value) or None
 
 
 @lru_cache(maxsize=64)

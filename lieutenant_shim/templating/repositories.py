@@ -70,6 +70,17 @@ def relocate(manifest: Manifest, previous: Manifest) -> None:
             paths.put(manifest, path, value)
 
 
+def url_strays(manifest: Manifest, previous: Manifest) -> bool:
+    """Return whether an edit points the URL away from a managed repository, and leaves its path and name."""
+    (url, path, name), (old_url, *old) = (
+        [paths.get(each, *field) for field in (URL, PATH, NAME)] for each in (manifest, previous)
+    )
+    if not (url and path and name) or url == old_url or [path, name] != old:
+        return False
+    ending = rf"[/:]{re.escape(f'{path}/{name}'.strip('/'))}(\.git)?/*$"  # A server may put a prefix before it.
+    return repo_type([manifest.get("spec")]) == "auto" and not re.search(ending, unquote(url), re.IGNORECASE)
+
+
 def another_one(manifest: Manifest, previous: Manifest) -> Iterator[Problem]:
     """Yield a warning for each edit that has the operator make another repository."""
     if repo_type([manifest.get("spec")]) != "auto" or not is_located(previous):

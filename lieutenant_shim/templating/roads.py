@@ -31,6 +31,8 @@ POLICIES: dict[str, tuple[Action, ...]] = {
     "no-repository": ("refuse", "warn", "warn", "warn", "warn", "ignore"),
     "bad-duration": ("refuse", "refuse", "refuse", "refuse", "refuse", "ignore"),
     "renamed-fact": ("warn", "warn", "refuse", "warn", "refuse", "ignore"),
+    "misplaced": ("refuse", "refuse", "refuse", "refuse", "refuse", "ignore"),
+    "unknown-field": ("refuse", "refuse", "refuse", "refuse", "refuse", "ignore"),
     "too-large": ("refuse", "refuse", "refuse", "refuse", "refuse", "ignore"),
 }
 """Each row has a column for each of the names above."""

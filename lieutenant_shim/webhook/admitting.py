@@ -83,7 +83,8 @@ class Admission:
     def _complete(self, request: Request, edit: Edit) -> Completion:
         """Complete an edit. Most updates need no template, and then Kubernetes is not asked."""
         new, old = edit.manifest, edit.previous
-        if old and request.user.username == f"system:serviceaccount:{self._namespace}:{names.name_of(new)}":
+        is_own_account = request.user.username == f"system:serviceaccount:{self._namespace}:{names.name_of(new)}"
+        if old and is_own_account and edit.kind == names.CLUSTER.kind:
             context = self._context(new) if reports.needs_templates(new, old) else Context(None)
             return reports.take_report(new, old, context, roads.WEBHOOK)
         done = complete(edit, self._context(new) if edit.needs_templates else Context(None), roads.WEBHOOK)

@@ -41,6 +41,17 @@ def test_nor_does_a_template_and_a_repository_is_free_once_its_owner_is_gone(api
     api.ok("POST", "/clusters", {"tenant": "t-acme"})
 
 
+def test_a_patch_of_the_url_moves_a_managed_repository_and_no_other(api):
+    def repository(name, url):
+        return api.ok("PATCH", f"/clusters/{name}?view=manifest", {"gitRepo": {"url": url}})["spec"]["gitRepoTemplate"]
+
+    api.add_fleet(**OWN)
+    api.ok("POST", "/clusters", {"id": "c-fern", "tenant": "t-acme", "gitRepo": {"url": URL.replace("moss", "fern")}})
+    assert repository("c-fern", "git@example.com:new/oak.git") == {"repoType": "auto", "path": "new", "repoName": "oak"}
+    assert repository("c-moss", "git@example.com:new/elm.git") == {"repoType": "unmanaged"}
+    assert api.refusal("PATCH", "/clusters/c-fern", {"gitRepo": {"url": "oak"}})[0] == 400
+
+
 def test_unmanaged_tenants_may_share_one(embedded):
     for name in ("a", "b"):
         embedded.ok("POST", "/tenants", OWN | {"id": name})

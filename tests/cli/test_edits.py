@@ -67,6 +67,20 @@ def test_a_rotation_changes_every_reference_and_the_values_stay_filled(api):
     assert "No selected object names the Secret git-api." in rollout(api, "--rotate-secret git-api=new")
 
 
+def test_a_value_that_is_set_or_patched_is_own_though_the_operator_filled_the_field(k8s):
+    k8s.add_templates(facts("default", v="1"))
+    k8s.ok("POST", "/tenants", {"id": "t-acme", "gitRepo": {"url": "git@example.com:a/b.git"}})
+    add_clusters(k8s, moss={})
+    filled = dict.fromkeys(("same", "set", "patched", "left"), "1")
+    k8s.add_templates(facts("default", **filled))
+    k8s.kube.patch("Cluster", "c-moss?fieldManager=lieutenant-operator", {"spec": {"facts": filled}})
+    k8s.ok("PATCH", "/clusters/c-moss", {"facts": {"patched": "mine"}})
+    rollout(k8s, "--set spec.facts.same=1 --set spec.facts.set=mine --apply")
+    k8s.add_templates(facts("default", **dict.fromkeys(filled, "2")))
+    rollout(k8s, "--apply")
+    assert facts_of(k8s) == {"c-moss": {"same": "1", "set": "mine", "patched": "mine", "left": "2"}}
+
+
 def test_the_secret_of_the_variable_is_shown_rotated_and_never_offered_back(tmp_path):
     with EmbeddedService(tmp_path, DEFAULT_API_SECRET_REF_NAME="old") as api:
         api.add_templates(DEFAULT)

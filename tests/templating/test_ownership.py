@@ -5,8 +5,11 @@ import json
 import pytest
 
 from lieutenant_shim.model import names, paths
-from lieutenant_shim.templating import managers, provenance
-from lieutenant_shim.templating.context import Site
+from lieutenant_shim.templating import managers, provenance, roads
+from lieutenant_shim.templating.complete import complete
+from lieutenant_shim.templating.context import Context, Site
+from lieutenant_shim.templating.edit import Edit
+from lieutenant_shim.templating.library import Library
 from tests.support.completing import TENANT, cluster, codes, roll_out, run
 from tests.support.kube import manifest, template
 from tests.support.library import DEFAULT, facts, marked
@@ -102,6 +105,49 @@ def test_what_the_operator_fills_follows_and_goes_like_any_filled_field():
     )
     assert facts_of(roll_out(stored, tenant=giving(facts={"v": "2"}))) == {"v": "2"}
     assert roll_out(stored, tenant=giving()).manifest["spec"] == cluster(gitHostKeys="k")["spec"]
+
+
+def test_a_request_that_changes_what_the_operator_filled_owns_it():
+    stored = written(run(cluster()).manifest, managers.OPERATOR, {"facts": {"v": "1", "w": "1"}})
+    edited = paths.patched(stored, {"spec": {"facts": {"v": "mine"}}})
+    context = Context(Library(), giving(facts={"v": "1", "w": "1"}))
+    done = complete(Edit(edited, stored, is_ours=True), context, roads.API)
+    noted = written(done.manifest, managers.OPERATOR, {"facts": {"w": "1"}})
+    assert facts_of(roll_out(noted, tenant=giving(facts={"v": "2", "w": "2"}))) == {"v": "mine", "w": "2"}
+
+
+@pytest.mark.parametrize(
+    ("manager", "spec", "expected"),
+    [
+        ("kubectl", {"gitRepoURL": "ssh://git@example.com/other/c.git"}, ["bad-url"]),
+        ("kubectl", {"gitRepoURL": "https://example.com/gitlab/A/c"}, []),
+        ("kubectl", {"gitRepoURL": "git@example.com:b/c.git", "gitRepoTemplate": {"path": "b"}}, ["new-repository"]),
+        ("kubectl", {"gitRepoURL": "git@example.com:b/c.git", "gitRepoTemplate": {"repoType": "unmanaged"}}, []),
+        (managers.OPERATOR, {"gitRepoURL": "ssh://git@example.com/other/c.git"}, []),
+    ],
+)
+def test_a_manifests_url_that_the_operator_would_put_back_is_refused(manager, spec, expected):
+    stored = run(cluster(gitRepoTemplate={"path": "a", "repoName": "c"})).manifest
+    stored = written(stored, managers.OPERATOR, {"gitRepoURL": "ssh://git@example.com/a/c.git"})
+    taken = written(written(stored, managers.OPERATOR, {}), manager, spec)
+    done = run(taken, previous=stored)
+    assert (codes(done), done.state == "refused") == (expected, expected == ["bad-url"])
+
+
+@pytest.mark.parametrize(
+    ("metadata", "state"),
+    [
+        ({"annotations": {names.TEMPLATE_LABEL: "a"}}, "refused"),
+        ({"labels": {names.TEMPLATES: "a"}}, "refused"),
+        ({"labels": {names.OMIT: "spec.displayName"}}, "refused"),
+        ({"annotations": {names.OMIT: "spec.deletionPolcy"}}, "refused"),
+        ({"annotations": {names.OMIT: "spec.compilePipeline"}}, "complete"),
+        ({"annotations": {names.TEMPLATE_LABEL: "a"}, "labels": {names.TEMPLATE_LABEL: "a"}}, "complete"),
+    ],
+)
+def test_a_mark_that_would_be_ignored_is_refused_unless_it_is_harmless(metadata, state):
+    done = run(paths.patched(cluster(), {"metadata": metadata}), facts("a", v="1"))
+    assert (done.state, len(done.problems)) == (state, 1)
 
 
 def test_what_the_operator_filled_before_there_was_a_record_needs_adopting():

@@ -64,16 +64,20 @@ class Subject:
         """Give a field a value that stays through every rollout, even if it is empty or equals the templates'."""
         if path in self.record.filled() and self.get(path) == value:
             self.notes.append(f"{paths.dotted(path)} is its own from now on")
+        is_operators = self.get(path) == value and path in managers.of(self._stored).operator
         self.assign(path, value)
         if not value or path in self.record.sources:
-            self.record.make_own(path, "" if value else provenance.EMPTY)
+            # The operator stays the manager of a value that does not change, so only a digest says that it is own.
+            mark = provenance.digest(value) if is_operators else ""
+            self.record.make_own(path, mark if value else provenance.EMPTY)
 
     def trial(self) -> Completion:
         """Return what `complete` makes of the edits so far."""
         previous, manifest = self.settled.manifest, paths.editable(self.manifest)
         if self.record != provenance.read(previous):
             provenance.write(manifest, self.record)
-        edit = Edit(previous if manifest == previous else manifest, previous, adopt=self._adopt, reset=self._reset)
+        edited = previous if manifest == previous else manifest
+        edit = Edit(edited, previous, is_ours=True, adopt=self._adopt, reset=self._reset)
         return complete(edit, self.context, roads.ROLLOUT)
 
     def completion(self) -> Completion:
