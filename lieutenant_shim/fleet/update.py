@@ -47,7 +47,8 @@ def patch(
         paths.put(new, ("gitRepo",), {**new.get("gitRepo", {}), "type": old["gitRepo"].get("type")})
         change = views.changes(kind, old, new)
         nulls = {path for path, value in paths.leaves(change) if value is None} | views.nulls(kind, body)
-        changed = _edit(caller, kind, stored, change, nulls, reset=reset, merge=expected is None)
+        spelt = views.spelt_out(kind, body)
+        changed = _edit(caller, kind, stored, change, nulls, spelt, reset=reset, merge=expected is None)
         return changed.with_problems(*_moved_facts(body, changed))
 
     return retry_on_conflict(caller.store, attempt).with_problems(*ignored)
@@ -58,7 +59,7 @@ def put(caller: Caller, kind: Kind, given: str, sent: View, expected: versions.E
     body, ignored = bodies.clean(kind, sent)
     if body.get("id") and ids.prefixed(kind, body["id"]) != ids.prefixed(kind, given):
         raise errors.BadRequest(f"id is {given!r} in the path and cannot be another in the body")
-    body = {key: value for key, value in body.items() if value is not None and key != "id"}
+    body = {key: value for key, value in body.items() if value is not None}
     if "gitRepo" in body:  # An empty repository field counts as left out, so that a second send means the same.
         body["gitRepo"] = {key: value for key, value in body["gitRepo"].items() if value or key not in ("url", "type")}
     facts = {("spec", "facts", key) for key in body.get("facts", ())}
@@ -83,12 +84,13 @@ def _replace(caller: Caller, kind: Kind, stored: Manifest, body: View) -> Outcom
             paths.put(kept, path, value)
     new = paths.patched(kept, {key: value for key, value in body.items() if key not in views.STATUS})
     new |= {key: old[key] for key in views.STATUS if key in old} | _names(caller, kind, stored, old, body)
-    changed = _edit(caller, kind, stored, views.changes(kind, old, new), views.nulls(kind, body), whole=True)
+    change = views.changes(kind, old, new)
+    changed = _edit(caller, kind, stored, change, views.nulls(kind, body), views.spelt_out(kind, body), whole=True)
     return changed.with_problems(*_moved_facts(body, changed))
 
 
 def _moved_facts(body: View, outcome: Outcome) -> Iterator[Problem]:
-    """Warn of facts that a move took along: a value that is sent unchanged stays the templates'."""
+    """Warn of facts that a move took along: a value in an answer that is sent back stays the templates'."""
     before, after = (paths.get(each, "spec", "facts") or {} for each in (outcome.before, outcome.after))
     sent = (body.get("facts") or {}).items()
     if moved := ", ".join(key for key, value in sent if value and value == before.get(key) != after.get(key)):
@@ -125,6 +127,7 @@ def _edit(
     stored: Manifest,
     change: Manifest,
     removed: set[paths.Path],
+    spelt_out: set[paths.Path],
     *,
     reset: Collection[paths.Path] = (),
     whole: bool = False,
@@ -132,7 +135,8 @@ def _edit(
 ) -> Outcome:
     """Write the object, its status, both or neither.
 
-    With `whole`, the change comes from a replacement. With `merge`, it may land beside a concurrent one.
+    A move keeps the values that its request has `spelt_out`, so that a second send means the same. With `whole`, the
+    change comes from a replacement. With `merge`, it may land beside a concurrent one.
     """
     name, draft = names.name_of(stored), paths.patched(stored, change)
     if change.keys() <= {"status"} and not reset:
@@ -142,7 +146,8 @@ def _edit(
         caller.store.authorize("create", kind)
     is_report = not is_move and kind == names.CLUSTER and caller.is_account_of(name)
     with caller.authorize_on_error("patch", kind, name):
-        edit = Edit(draft, stored, removed, whole=whole, is_ours=True, reset=reset)
+        pinned = spelt_out if is_move else ()
+        edit = Edit(draft, stored, removed, pinned=pinned, whole=whole, is_ours=True, reset=reset)
         done = _take_report(caller, draft, stored) if is_report else _complete(caller, edit)
         accepted(done)
         plain = _as_asked(stored, change, done)

@@ -160,10 +160,19 @@ def named_in(old: View, body: View) -> list[str]:
 
 def nulls(kind: Kind, body: View) -> set[paths.Path]:
     """Return the fields of the spec that a body sets to null, but for those that say which repository it has."""
+    return {path for path, value in _in_spec(kind, body).items() if value is None}
+
+
+def spelt_out(kind: Kind, body: View) -> set[paths.Path]:
+    """Return the fields of the spec to which a body gives a value. One with an id may be an answer, and has none."""
+    return set() if body.get("id") else {path for path, value in _in_spec(kind, body).items() if value}
+
+
+def _in_spec(kind: Kind, body: View) -> dict[paths.Path, Any]:
     shown = {**_STRINGS[kind], ("gitRepo", "deployKey"): _DEPLOY_KEY}
     shown |= {("facts", key): ("spec", "facts", key) for key in body.get("facts") or ()}
-    found = {shown[path] for path, value in paths.leaves(body) if value is None and path in shown}
-    return {path for path in found - repositories.HELD if path[0] == "spec"}
+    found = {shown[path]: value for path, value in paths.leaves(body) if path in shown}
+    return {path: value for path, value in found.items() if path[0] == "spec" and path not in repositories.HELD}
 
 
 def _deploy_key(text: str) -> Manifest:

@@ -74,6 +74,7 @@ def take_edit(edit: Edit, site: Site) -> Draft:
     if edit.previous and edit.is_update:
         ownership.pin(edit.previous, record, _writers(edit.previous).applied)
         draft.problems += _carry_over(draft, edit.previous, site)
+    ownership.pin(manifest, record, edit.pinned)
     ownership.take_applied(manifest, record, writers.applied)
     ownership.release_shared(manifest, edit.previous, record, writers)
     draft.dropped = ownership.update_record(edit, manifest, record, writers, omitted)

@@ -26,6 +26,8 @@ class Edit:
     """The request set these fields to null."""
     stated: Collection[paths.Path] = ()
     """These fields count as applied, besides those that Kubernetes has noted in the manifest."""
+    pinned: Collection[paths.Path] = ()
+    """These fields are own from now on, even where the edit leaves their filled value as it is."""
     whole: bool = False
     """A POST or PUT gave the whole object: filled fields that it leaves out stay, and its URL asks for a repository."""
     is_ours: bool = False

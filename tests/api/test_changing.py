@@ -48,12 +48,12 @@ def test_null_removes_a_key_and_a_dynamic_fact_is_replaced_whole(api):
     assert api.ok("PATCH", MOSS, {"facts": None, "dynamicFacts": None}).keys().isdisjoint({"facts", "dynamicFacts"})
 
 
-def test_a_patch_leaves_the_location(api):
+def test_a_patch_of_a_tenants_url_moves_the_location(api):
     api.add_fleet()
     change = {"gitRepo": {"url": "ssh://new.example.com/x/y.git", "type": "auto", "revision": "v2"}}
     spec = api.ok("PATCH", "/tenants/t-acme?view=manifest", change)["spec"]
     assert (spec["gitRepoURL"], spec["gitRepoRevision"]) == ("ssh://new.example.com/x/y.git", "v2")
-    assert (spec["gitRepoTemplate"]["repoType"], spec["gitRepoTemplate"]["path"]) == ("auto", "acme")
+    assert (spec["gitRepoTemplate"]["repoType"], spec["gitRepoTemplate"]["path"]) == ("auto", "x")
 
 
 @pytest.mark.parametrize("method", ["PATCH", "PUT"])

@@ -134,9 +134,17 @@ def test_template_and_templates_must_agree_so_that_a_repeat_never_undoes_a_move(
 
 def test_a_move_heeds_the_nulls_of_its_request_and_names_the_values_that_it_takes_along(fleet):
     fleet.ok("POST", "/clusters", CLUSTER | {"template": "gold"})
-    answer = fleet.patch(MOSS, json={"template": "silver", "facts": {"support": None, "oncall": "yes"}})
+    answer = fleet.patch(MOSS, json=CLUSTER | {"template": "silver", "facts": {"support": None, "oncall": "yes"}})
     assert own_facts(answer.json()) == {"sla": "99"}
     assert warnings_of(answer)[-1].endswith("send them again to keep them: oncall")
+
+
+@pytest.mark.parametrize("method", ["PATCH", "PUT"])
+def test_a_move_keeps_what_it_spells_out_on_the_first_send_as_on_the_second(fleet, method):
+    fleet.ok("POST", "/clusters", CLUSTER | {"template": "gold"})
+    for _ in range(2):
+        moved = fleet.ok(method, MOSS, {"template": "silver", "facts": {"sla": "99.9"}})
+        assert own_facts(moved) == {"sla": "99.9", "support": "mail"}
 
 
 @pytest.mark.parametrize("method", ["PATCH", "PUT"])
@@ -200,5 +208,6 @@ def test_marks_warn_and_refuse(fleet):
 
     assert warnings(template="silver") == ["the template silver is deprecated: use gold"]
     assert warnings(template="named") == ["the template named gives this cluster nothing"]
-    assert "should be a label" in warnings(annotations={names.TEMPLATE_LABEL: "gold"})[0]
+    misplaced = CLUSTER | {"annotations": {names.TEMPLATE_LABEL: "gold"}}
+    assert "should be a label" in fleet.refusal("POST", "/clusters", misplaced)[1]
     assert fleet.refusal("POST", "/tenants", {"template": "gold"}) == (422, "the template gold is for clusters only")

@@ -43,12 +43,13 @@ def test_nor_does_a_template_and_a_repository_is_free_once_its_owner_is_gone(api
 
 def test_a_patch_of_the_url_moves_a_managed_repository_and_no_other(api):
     def repository(name, url):
-        return api.ok("PATCH", f"/clusters/{name}?view=manifest", {"gitRepo": {"url": url}})["spec"]["gitRepoTemplate"]
+        spec = api.ok("PATCH", f"/clusters/{name}?view=manifest", {"gitRepo": {"url": url}})["spec"]
+        return {key: value for key, value in spec["gitRepoTemplate"].items() if key != "apiSecretRef"}
 
     api.add_fleet(**OWN)
     api.ok("POST", "/clusters", {"id": "c-fern", "tenant": "t-acme", "gitRepo": {"url": URL.replace("moss", "fern")}})
     assert repository("c-fern", "git@example.com:new/oak.git") == {"repoType": "auto", "path": "new", "repoName": "oak"}
-    assert repository("c-moss", "git@example.com:new/elm.git") == {"repoType": "unmanaged"}
+    assert repository("c-moss", "git@example.com:new/elm.git") == {"repoType": "unmanaged", "repoName": "c-moss"}
     assert api.refusal("PATCH", "/clusters/c-fern", {"gitRepo": {"url": "oak"}})[0] == 400
 
 

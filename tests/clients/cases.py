@@ -104,6 +104,7 @@ _OBJECTS = [
 STORED = {body["metadata"]["name"]: body for body in _OBJECTS}
 
 _EXPIRED = ("Expired install URLs", r"^answer\.(\d\.)?installURL$")
+_RELOCATED = ("Repository URLs", r"^stored.*\.gitRepoTemplate\.repoName$")
 _UNKNOWN = "Unknown input"
 _LENIENT = ("Requests as typed", (400, 200))
 _SCHEMES = [
@@ -259,7 +260,7 @@ CASES = [
     _patch({}),
     _patch({"displayName": "Bern", "annotations": {"b": "2"}, "globalGitRepoRevision": "v9"}),
     _patch({"displayName": "", "tenantGitRepoRevision": ""}),
-    _patch({"gitRepo": REPO | {"type": "auto", "hostKeys": "other"}}),
+    _patch({"gitRepo": REPO | {"type": "auto", "hostKeys": "other"}}, *_RELOCATED),
     _patch({"gitRepo": {"type": "unmanaged"}}, "Repository type", (200, 400)),
     _patch({"facts": {"cloud": ""}}),
     _patch({"facts": {"cloud": None}}, "PATCH", "cloud$"),
@@ -293,7 +294,7 @@ CASES = [
     Case("PATCH /clusters/c-with.dot", {"displayName": "Dot"}),
     Case("PATCH /clusters/c-none", {}),
     Case("PATCH /tenants/t-acme", {"displayName": "Acme AG", "annotations": {"b": "2"}}),
-    Case("PATCH /tenants/t-acme", {"gitRepo": REPO | {"revision": "v5", "type": "auto"}}),
+    Case("PATCH /tenants/t-acme", {"gitRepo": REPO | {"revision": "v5", "type": "auto"}}, *_RELOCATED),
     Case("PATCH /tenants/t-acme", {"globalGitRepoURL": "https://x/y", "globalGitRepoRevision": ""}),
     Case("PATCH /tenants/t-acme", {"colour": "red"}),
     Case("PATCH /tenants/t-acme", {"displayName": "Mine"}, caller="t-acme"),
