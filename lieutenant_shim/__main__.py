@@ -1,4 +1,4 @@
-"""`python -m lieutenant_shim`."""
+"""This module lets `python -m lieutenant_shim` run the command."""
 
 from lieutenant_shim.cli import main
 

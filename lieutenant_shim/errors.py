@@ -1,4 +1,7 @@
-"""What can go wrong, in the product's own terms. The API maps these to statuses, the commands to one line."""
+"""These errors say what can go wrong, in the product's own terms.
+
+The API maps these to statuses, the commands to one line.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -7,24 +10,24 @@ from lieutenant_shim.model.problems import Problem
 
 
 class ShimError(Exception):
-    """A failure whose message is meant for the user."""
+    """A ShimError is a failure whose message is meant for the user."""
 
     def __init__(
         self, message: str, *, problems: Sequence[Problem] = (), details: Mapping[str, Any] | None = None
     ) -> None:
         super().__init__(message)
         self.problems = list(problems)
-        """The same field by field, where the fault is in fields."""
+        """These tell the fault field by field, where it is in fields."""
         self.details = details or {}
-        """The `details` of the Status with which Kubernetes refused."""
+        """These are the `details` of the Status with which Kubernetes refused."""
 
 
 class BadSetting(ShimError):
-    """A flag, variable or file that the process cannot start with."""
+    """The process cannot start with a flag, a variable or a file."""
 
 
 class BadRequest(ShimError):
-    """Input that is wrong whatever the store holds."""
+    """The input is wrong whatever the store holds."""
 
 
 class Unauthenticated(ShimError):
@@ -36,7 +39,7 @@ class Forbidden(ShimError):
 
 
 class NotFound(ShimError):
-    """No such object, or no such kind."""
+    """The object does not exist, or its kind does not."""
 
 
 class Conflict(ShimError):
@@ -80,7 +83,7 @@ class Unavailable(ShimError):
 
 
 class InDoubt(Unavailable):
-    """A create that was sent, and got no answer."""
+    """A create was sent, and got no answer."""
 
 
 class Throttled(Unavailable):
@@ -111,7 +114,7 @@ class TemplateError(ShimError):
 
     @classmethod
     def of(cls, *problems: Problem) -> Self:
-        """The attributes are those of the first problem, and the message has them all."""
+        """Return an error that has the attributes of the first problem, and all of them in its message."""
         first = problems[0]
         place: dict[str, Any] = {"line": first.line, "column": first.column}
         error = cls(first.reason, template=first.holder or None, field=first.field or None, problems=problems, **place)
@@ -124,4 +127,4 @@ class MissingTemplate(TemplateError):
 
 
 class UnsupportedTemplate(TemplateError):
-    """Valid Go that we refuse, because the value is not known yet or not modelled."""
+    """We refuse a template that Go accepts, because a value is not known yet or not modelled."""

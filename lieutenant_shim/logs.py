@@ -1,4 +1,4 @@
-"""One JSON object per line on standard error, for the API and the controller alike."""
+"""Every program logs one JSON object per line on standard error."""
 
 import json
 import logging
@@ -19,7 +19,7 @@ def configure() -> None:
 
 
 def printable(text: str) -> str:
-    """For a terminal, a status or an Event: on one line, with control and direction characters spelt out."""
+    """Return a text on one line, with control and direction characters spelt out, as for a terminal or an Event."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
@@ -27,7 +27,7 @@ def printable(text: str) -> str:
 
 class _Formatter(OrjsonFormatter):
     def format(self, record: logging.LogRecord) -> str:
-        """JSON need not escape such characters as U+009B and U+202E, but a terminal acts on them."""
+        """Return JSON with such characters as U+009B and U+202E escaped, since a terminal acts on them."""
         line = super().format(record)
         if line.isprintable():
             return line

@@ -1,4 +1,7 @@
-"""What an operator configures. The flags that set these fields are in `cli/options.py`."""
+"""The settings are what an administrator configures, by flags or variables.
+
+The flags that set these fields are in `cli/options.py`.
+"""
 
 import os
 from dataclasses import dataclass, field

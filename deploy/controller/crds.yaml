@@ -711,7 +711,7 @@ spec:
                 via:
                   type: string
                 version:
-                  description: The resourceVersion that the write gave the object.
+                  description: The write gave the object this resourceVersion.
                   type: string
                 changes:
                   type: array
@@ -730,5 +730,5 @@ spec:
                         description: Only the start of a long value is kept.
                         type: boolean
                 omitted:
-                  description: The number of further changes, for which there was no room.
+                  description: There was no room for so many further changes.
                   type: integer

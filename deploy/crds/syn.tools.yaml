@@ -31,7 +31,7 @@ spec:
       jsonPath: .metadata.creationTimestamp
     schema:
       openAPIV3Schema:
-        description: An owner of clusters.
+        description: A Tenant is an owner of clusters.
         type: object
         properties:
           kind:
@@ -46,29 +46,30 @@ spec:
               displayName:
                 type: string
               gitRepoURL:
-                description: The tenant's configuration repository. The operator sets it for a managed one.
+                description: This is the URL of the tenant's configuration repository. The operator sets it for
+                  a managed one.
                 type: string
               gitRepoRevision:
                 type: string
               globalGitRepoURL:
-                description: The configuration repository that all tenants share.
+                description: All tenants share this configuration repository.
                 type: string
               globalGitRepoRevision:
                 type: string
               gitRepoTemplate:
-                description: How the operator sets up the Git repository.
+                description: This says how the operator sets up the Git repository.
                 type: object
                 properties:
                   apiSecretRef:
                     type: object
-                    description: The Secret with the Git server's address and API token.
+                    description: This Secret has the Git server's address and API token.
                     properties:
                       name:
                         type: string
                       namespace:
                         type: string
                   deployKeys:
-                    description: Public SSH keys that get access, by name.
+                    description: These public SSH keys get access, each under a name.
                     type: object
                     additionalProperties:
                       type: object
@@ -80,7 +81,7 @@ spec:
                         writeAccess:
                           type: boolean
                   generatedDeployKeys:
-                    description: SSH keys for the operator to generate, by name.
+                    description: The operator generates these SSH keys, each under a name.
                     type: object
                     additionalProperties:
                       type: object
@@ -90,10 +91,10 @@ spec:
                         writeAccess:
                           type: boolean
                   path:
-                    description: The group that holds the repository.
+                    description: This group holds the repository.
                     type: string
                   repoName:
-                    description: The repository's name within its group.
+                    description: The repository has this name within its group.
                     type: string
                   repoType:
                     description: '`unmanaged` keeps the operator away from the repository.'
@@ -104,12 +105,12 @@ spec:
                   displayName:
                     type: string
                   templateFiles:
-                    description: Files to commit, by path.
+                    description: The operator commits these files, each at its path.
                     type: object
                     additionalProperties:
                       type: string
                   deletionPolicy:
-                    description: What becomes of the repository when its owner is deleted.
+                    description: This says what becomes of the repository when its owner is deleted.
                     enum:
                     - Delete
                     - Retain
@@ -123,13 +124,13 @@ spec:
                     type: string
                   accessToken:
                     type: object
-                    description: Asks for a project access token.
+                    description: This asks for a project access token.
                     properties:
                       secretRef:
-                        description: The Secret in which the operator keeps the token.
+                        description: The operator keeps the token in this Secret.
                         type: string
                   ciVariables:
-                    description: Variables for the repository's CI.
+                    description: The repository's CI gets these variables.
                     type: array
                     items:
                       required:
@@ -167,7 +168,7 @@ spec:
                             raw:
                               type: boolean
               deletionPolicy:
-                description: What becomes of the repository when the tenant is deleted.
+                description: This says what becomes of the repository when the tenant is deleted.
                 enum:
                 - Delete
                 - Retain
@@ -181,30 +182,30 @@ spec:
                 type: string
               clusterTemplate:
                 type: object
-                description: Fills the empty fields of the tenant's clusters. Its strings are Go templates.
+                description: This fills the empty fields of the tenant's clusters. Its strings are Go templates.
                 properties:
                   displayName:
                     type: string
                   gitRepoURL:
-                    description: The catalog repository. The operator sets it for a managed one.
+                    description: This is the URL of the catalog repository. The operator sets it for a managed one.
                     type: string
                   gitHostKeys:
-                    description: The Git server's lines for known_hosts.
+                    description: These are the Git server's lines for known_hosts.
                     type: string
                   gitRepoTemplate:
-                    description: How the operator sets up the Git repository.
+                    description: This says how the operator sets up the Git repository.
                     type: object
                     properties:
                       apiSecretRef:
                         type: object
-                        description: The Secret with the Git server's address and API token.
+                        description: This Secret has the Git server's address and API token.
                         properties:
                           name:
                             type: string
                           namespace:
                             type: string
                       deployKeys:
-                        description: Public SSH keys that get access, by name.
+                        description: These public SSH keys get access, each under a name.
                         type: object
                         additionalProperties:
                           type: object
@@ -216,7 +217,7 @@ spec:
                             writeAccess:
                               type: boolean
                       generatedDeployKeys:
-                        description: SSH keys for the operator to generate, by name.
+                        description: The operator generates these SSH keys, each under a name.
                         type: object
                         additionalProperties:
                           type: object
@@ -226,10 +227,10 @@ spec:
                             writeAccess:
                               type: boolean
                       path:
-                        description: The group that holds the repository.
+                        description: This group holds the repository.
                         type: string
                       repoName:
-                        description: The repository's name within its group.
+                        description: The repository has this name within its group.
                         type: string
                       repoType:
                         description: '`unmanaged` keeps the operator away from the repository.'
@@ -240,12 +241,12 @@ spec:
                       displayName:
                         type: string
                       templateFiles:
-                        description: Files to commit, by path.
+                        description: The operator commits these files, each at its path.
                         type: object
                         additionalProperties:
                           type: string
                       deletionPolicy:
-                        description: What becomes of the repository when its owner is deleted.
+                        description: This says what becomes of the repository when its owner is deleted.
                         enum:
                         - Delete
                         - Retain
@@ -259,13 +260,13 @@ spec:
                         type: string
                       accessToken:
                         type: object
-                        description: Asks for a project access token.
+                        description: This asks for a project access token.
                         properties:
                           secretRef:
-                            description: The Secret in which the operator keeps the token.
+                            description: The operator keeps the token in this Secret.
                             type: string
                       ciVariables:
-                        description: Variables for the repository's CI.
+                        description: The repository's CI gets these variables.
                         type: array
                         items:
                           required:
@@ -304,27 +305,29 @@ spec:
                                   type: boolean
                   tenantRef:
                     type: object
-                    description: The tenant that the cluster belongs to.
+                    description: The cluster belongs to this tenant.
                     properties:
                       name:
                         type: string
                         default: ''
                   tenantGitRepoRevision:
-                    description: Overrides the tenant's gitRepoRevision.
+                    description: This overrides the tenant's gitRepoRevision.
                     type: string
                   globalGitRepoRevision:
-                    description: Overrides the tenant's globalGitRepoRevision.
+                    description: This overrides the tenant's globalGitRepoRevision.
                     type: string
                   tokenLifeTime:
-                    description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                    description: A bootstrap token is good for so long, given as a Go duration. 24h if empty.
                     type: string
                   facts:
-                    description: What Commodore selects configuration by, such as cloud, distribution and region.
+                    description: Commodore selects configuration by these facts, such as cloud, distribution and
+                      region.
                     type: object
                     additionalProperties:
                       type: string
                   deletionPolicy:
-                    description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                    description: This says what becomes of the repository and the Vault secrets when the cluster
+                      is deleted.
                     enum:
                     - Delete
                     - Retain
@@ -337,10 +340,10 @@ spec:
                     - Adopt
                     type: string
                   enableCompilePipeline:
-                    description: Whether the tenant's pipeline compiles this cluster's catalog.
+                    description: This says whether the tenant's pipeline compiles this cluster's catalog.
                     type: boolean
               compilePipeline:
-                description: The CI pipeline in the tenant's repository that compiles its clusters' catalogs.
+                description: The CI pipeline in the tenant's repository compiles its clusters' catalogs.
                 type: object
                 properties:
                   enabled:
@@ -398,7 +401,7 @@ spec:
       jsonPath: .metadata.creationTimestamp
     schema:
       openAPIV3Schema:
-        description: A Kubernetes cluster in a tenant's fleet.
+        description: A Cluster is a Kubernetes cluster in a tenant's fleet.
         type: object
         properties:
           kind:
@@ -413,25 +416,25 @@ spec:
               displayName:
                 type: string
               gitRepoURL:
-                description: The catalog repository. The operator sets it for a managed one.
+                description: This is the URL of the catalog repository. The operator sets it for a managed one.
                 type: string
               gitHostKeys:
-                description: The Git server's lines for known_hosts.
+                description: These are the Git server's lines for known_hosts.
                 type: string
               gitRepoTemplate:
-                description: How the operator sets up the Git repository.
+                description: This says how the operator sets up the Git repository.
                 type: object
                 properties:
                   apiSecretRef:
                     type: object
-                    description: The Secret with the Git server's address and API token.
+                    description: This Secret has the Git server's address and API token.
                     properties:
                       name:
                         type: string
                       namespace:
                         type: string
                   deployKeys:
-                    description: Public SSH keys that get access, by name.
+                    description: These public SSH keys get access, each under a name.
                     type: object
                     additionalProperties:
                       type: object
@@ -443,7 +446,7 @@ spec:
                         writeAccess:
                           type: boolean
                   generatedDeployKeys:
-                    description: SSH keys for the operator to generate, by name.
+                    description: The operator generates these SSH keys, each under a name.
                     type: object
                     additionalProperties:
                       type: object
@@ -453,10 +456,10 @@ spec:
                         writeAccess:
                           type: boolean
                   path:
-                    description: The group that holds the repository.
+                    description: This group holds the repository.
                     type: string
                   repoName:
-                    description: The repository's name within its group.
+                    description: The repository has this name within its group.
                     type: string
                   repoType:
                     description: '`unmanaged` keeps the operator away from the repository.'
@@ -467,12 +470,12 @@ spec:
                   displayName:
                     type: string
                   templateFiles:
-                    description: Files to commit, by path.
+                    description: The operator commits these files, each at its path.
                     type: object
                     additionalProperties:
                       type: string
                   deletionPolicy:
-                    description: What becomes of the repository when its owner is deleted.
+                    description: This says what becomes of the repository when its owner is deleted.
                     enum:
                     - Delete
                     - Retain
@@ -486,13 +489,13 @@ spec:
                     type: string
                   accessToken:
                     type: object
-                    description: Asks for a project access token.
+                    description: This asks for a project access token.
                     properties:
                       secretRef:
-                        description: The Secret in which the operator keeps the token.
+                        description: The operator keeps the token in this Secret.
                         type: string
                   ciVariables:
-                    description: Variables for the repository's CI.
+                    description: The repository's CI gets these variables.
                     type: array
                     items:
                       required:
@@ -531,27 +534,28 @@ spec:
                               type: boolean
               tenantRef:
                 type: object
-                description: The tenant that the cluster belongs to.
+                description: The cluster belongs to this tenant.
                 properties:
                   name:
                     type: string
                     default: ''
               tenantGitRepoRevision:
-                description: Overrides the tenant's gitRepoRevision.
+                description: This overrides the tenant's gitRepoRevision.
                 type: string
               globalGitRepoRevision:
-                description: Overrides the tenant's globalGitRepoRevision.
+                description: This overrides the tenant's globalGitRepoRevision.
                 type: string
               tokenLifeTime:
-                description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                description: A bootstrap token is good for so long, given as a Go duration. 24h if empty.
                 type: string
               facts:
-                description: What Commodore selects configuration by, such as cloud, distribution and region.
+                description: Commodore selects configuration by these facts, such as cloud, distribution and region.
                 type: object
                 additionalProperties:
                   type: string
               deletionPolicy:
-                description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                description: This says what becomes of the repository and the Vault secrets when the cluster is
+                  deleted.
                 enum:
                 - Delete
                 - Retain
@@ -564,13 +568,13 @@ spec:
                 - Adopt
                 type: string
               enableCompilePipeline:
-                description: Whether the tenant's pipeline compiles this cluster's catalog.
+                description: This says whether the tenant's pipeline compiles this cluster's catalog.
                 type: boolean
           status:
             type: object
             properties:
               bootstrapToken:
-                description: Lets one request fetch Steward's install manifests.
+                description: A bootstrap token lets one request fetch Steward's install manifests.
                 type: object
                 properties:
                   token:
@@ -581,12 +585,12 @@ spec:
                   tokenValid:
                     type: boolean
               facts:
-                description: What Steward reports, each value as JSON.
+                description: Steward reports these facts, each value as JSON.
                 type: object
                 additionalProperties:
                   type: string
               compileMeta:
-                description: What Commodore last compiled the catalog from.
+                description: This says what Commodore last compiled the catalog from.
                 type: object
                 properties:
                   lastCompile:
@@ -674,7 +678,7 @@ spec:
       jsonPath: .metadata.creationTimestamp
     schema:
       openAPIV3Schema:
-        description: Fills the empty fields of tenants, and of clusters that name it.
+        description: A TenantTemplate fills the empty fields of tenants, and of clusters that name it.
         type: object
         properties:
           kind:
@@ -689,29 +693,30 @@ spec:
               displayName:
                 type: string
               gitRepoURL:
-                description: The tenant's configuration repository. The operator sets it for a managed one.
+                description: This is the URL of the tenant's configuration repository. The operator sets it for
+                  a managed one.
                 type: string
               gitRepoRevision:
                 type: string
               globalGitRepoURL:
-                description: The configuration repository that all tenants share.
+                description: All tenants share this configuration repository.
                 type: string
               globalGitRepoRevision:
                 type: string
               gitRepoTemplate:
-                description: How the operator sets up the Git repository.
+                description: This says how the operator sets up the Git repository.
                 type: object
                 properties:
                   apiSecretRef:
                     type: object
-                    description: The Secret with the Git server's address and API token.
+                    description: This Secret has the Git server's address and API token.
                     properties:
                       name:
                         type: string
                       namespace:
                         type: string
                   deployKeys:
-                    description: Public SSH keys that get access, by name.
+                    description: These public SSH keys get access, each under a name.
                     type: object
                     additionalProperties:
                       type: object
@@ -723,7 +728,7 @@ spec:
                         writeAccess:
                           type: boolean
                   generatedDeployKeys:
-                    description: SSH keys for the operator to generate, by name.
+                    description: The operator generates these SSH keys, each under a name.
                     type: object
                     additionalProperties:
                       type: object
@@ -733,10 +738,10 @@ spec:
                         writeAccess:
                           type: boolean
                   path:
-                    description: The group that holds the repository.
+                    description: This group holds the repository.
                     type: string
                   repoName:
-                    description: The repository's name within its group.
+                    description: The repository has this name within its group.
                     type: string
                   repoType:
                     description: '`unmanaged` keeps the operator away from the repository.'
@@ -747,12 +752,12 @@ spec:
                   displayName:
                     type: string
                   templateFiles:
-                    description: Files to commit, by path.
+                    description: The operator commits these files, each at its path.
                     type: object
                     additionalProperties:
                       type: string
                   deletionPolicy:
-                    description: What becomes of the repository when its owner is deleted.
+                    description: This says what becomes of the repository when its owner is deleted.
                     enum:
                     - Delete
                     - Retain
@@ -766,13 +771,13 @@ spec:
                     type: string
                   accessToken:
                     type: object
-                    description: Asks for a project access token.
+                    description: This asks for a project access token.
                     properties:
                       secretRef:
-                        description: The Secret in which the operator keeps the token.
+                        description: The operator keeps the token in this Secret.
                         type: string
                   ciVariables:
-                    description: Variables for the repository's CI.
+                    description: The repository's CI gets these variables.
                     type: array
                     items:
                       required:
@@ -810,7 +815,7 @@ spec:
                             raw:
                               type: boolean
               deletionPolicy:
-                description: What becomes of the repository when the tenant is deleted.
+                description: This says what becomes of the repository when the tenant is deleted.
                 enum:
                 - Delete
                 - Retain
@@ -824,30 +829,30 @@ spec:
                 type: string
               clusterTemplate:
                 type: object
-                description: Fills the empty fields of the tenant's clusters. Its strings are Go templates.
+                description: This fills the empty fields of the tenant's clusters. Its strings are Go templates.
                 properties:
                   displayName:
                     type: string
                   gitRepoURL:
-                    description: The catalog repository. The operator sets it for a managed one.
+                    description: This is the URL of the catalog repository. The operator sets it for a managed one.
                     type: string
                   gitHostKeys:
-                    description: The Git server's lines for known_hosts.
+                    description: These are the Git server's lines for known_hosts.
                     type: string
                   gitRepoTemplate:
-                    description: How the operator sets up the Git repository.
+                    description: This says how the operator sets up the Git repository.
                     type: object
                     properties:
                       apiSecretRef:
                         type: object
-                        description: The Secret with the Git server's address and API token.
+                        description: This Secret has the Git server's address and API token.
                         properties:
                           name:
                             type: string
                           namespace:
                             type: string
                       deployKeys:
-                        description: Public SSH keys that get access, by name.
+                        description: These public SSH keys get access, each under a name.
                         type: object
                         additionalProperties:
                           type: object
@@ -859,7 +864,7 @@ spec:
                             writeAccess:
                               type: boolean
                       generatedDeployKeys:
-                        description: SSH keys for the operator to generate, by name.
+                        description: The operator generates these SSH keys, each under a name.
                         type: object
                         additionalProperties:
                           type: object
@@ -869,10 +874,10 @@ spec:
                             writeAccess:
                               type: boolean
                       path:
-                        description: The group that holds the repository.
+                        description: This group holds the repository.
                         type: string
                       repoName:
-                        description: The repository's name within its group.
+                        description: The repository has this name within its group.
                         type: string
                       repoType:
                         description: '`unmanaged` keeps the operator away from the repository.'
@@ -883,12 +888,12 @@ spec:
                       displayName:
                         type: string
                       templateFiles:
-                        description: Files to commit, by path.
+                        description: The operator commits these files, each at its path.
                         type: object
                         additionalProperties:
                           type: string
                       deletionPolicy:
-                        description: What becomes of the repository when its owner is deleted.
+                        description: This says what becomes of the repository when its owner is deleted.
                         enum:
                         - Delete
                         - Retain
@@ -902,13 +907,13 @@ spec:
                         type: string
                       accessToken:
                         type: object
-                        description: Asks for a project access token.
+                        description: This asks for a project access token.
                         properties:
                           secretRef:
-                            description: The Secret in which the operator keeps the token.
+                            description: The operator keeps the token in this Secret.
                             type: string
                       ciVariables:
-                        description: Variables for the repository's CI.
+                        description: The repository's CI gets these variables.
                         type: array
                         items:
                           required:
@@ -947,27 +952,29 @@ spec:
                                   type: boolean
                   tenantRef:
                     type: object
-                    description: The tenant that the cluster belongs to.
+                    description: The cluster belongs to this tenant.
                     properties:
                       name:
                         type: string
                         default: ''
                   tenantGitRepoRevision:
-                    description: Overrides the tenant's gitRepoRevision.
+                    description: This overrides the tenant's gitRepoRevision.
                     type: string
                   globalGitRepoRevision:
-                    description: Overrides the tenant's globalGitRepoRevision.
+                    description: This overrides the tenant's globalGitRepoRevision.
                     type: string
                   tokenLifeTime:
-                    description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                    description: A bootstrap token is good for so long, given as a Go duration. 24h if empty.
                     type: string
                   facts:
-                    description: What Commodore selects configuration by, such as cloud, distribution and region.
+                    description: Commodore selects configuration by these facts, such as cloud, distribution and
+                      region.
                     type: object
                     additionalProperties:
                       type: string
                   deletionPolicy:
-                    description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                    description: This says what becomes of the repository and the Vault secrets when the cluster
+                      is deleted.
                     enum:
                     - Delete
                     - Retain
@@ -980,10 +987,10 @@ spec:
                     - Adopt
                     type: string
                   enableCompilePipeline:
-                    description: Whether the tenant's pipeline compiles this cluster's catalog.
+                    description: This says whether the tenant's pipeline compiles this cluster's catalog.
                     type: boolean
               compilePipeline:
-                description: The CI pipeline in the tenant's repository that compiles its clusters' catalogs.
+                description: The CI pipeline in the tenant's repository compiles its clusters' catalogs.
                 type: object
                 properties:
                   enabled:

@@ -1,4 +1,4 @@
-"""Defines `lieutenant-shim init`, which starts a site's own library of templates."""
+"""The command `lieutenant-shim init` starts a site's own library of templates."""
 
 import re
 import shlex

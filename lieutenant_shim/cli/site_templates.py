@@ -1,4 +1,4 @@
-"""Writes the two templates that say where a site keeps its Git repositories: `default` and `unmanaged`."""
+"""This module writes `default` and `unmanaged`, the templates that say where a site keeps its Git repositories."""
 
 from typing import NamedTuple
 
@@ -20,9 +20,9 @@ class SiteValues(NamedTuple):
     tenants_url: str
     catalogs_url: str
     git_secret: str
-    """The Secret with which the operator manages the repositories. Without one, they are unmanaged."""
+    """The operator manages the repositories with this Secret. Without one, they are unmanaged."""
     host_keys: str
-    """The lines of known_hosts that Steward needs for an unmanaged catalog. The operator gives those of its own."""
+    """Steward needs these lines of known_hosts for an unmanaged catalog. The operator gives those of its own."""
 
 
 def files(site: SiteValues) -> dict[str, str]:

@@ -22,7 +22,7 @@ from lieutenant_shim.yamlfiles import documents, loading, schema, writing
 from lieutenant_shim.yamlfiles.text import Text
 
 KINDS = {kind.kind: kind for kind in (names.TENANT_TEMPLATE, names.TENANT, names.CLUSTER)}
-"""Each comes after what it refers to."""
+"""Each of these kinds comes after the kinds that it refers to."""
 
 Warn = Callable[[str], object]
 

@@ -28,7 +28,7 @@ class Caller(Author):
 
     service: Store
     read_tenant: Callable[[str], Manifest]
-    """It reads as the caller, whose requests that wait together for one tenant share one read."""
+    """This reads a tenant as the caller, whose requests that wait together for one tenant share one read."""
     libraries: Libraries
     settings: Settings
     listing: Listing

@@ -1,4 +1,4 @@
-"""Shows the library of templates: by group for choosing, and each with its parents merged in and its faults."""
+"""This module shows the templates by group for choosing, and each with its parents merged in and its faults."""
 
 from functools import cache
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Choice(NamedTuple):
     description: str
     groups: list[str]
     deprecated: str
-    """What to use in its place, or ''."""
+    """This says what to use in the place of a deprecated template, and is empty for any other."""
 
 
 def by_group(store: Store, kind: Kind) -> dict[str, list[Choice]]:

@@ -37,9 +37,9 @@ _inspecting = threading.Lock()  # It takes a core, and holds all tenants in memo
 class Column(NamedTuple):
     name: str
     read: Callable[[Entry], Any]
-    """It gives '' for a value that is unknown."""
+    """This reads an entry's value, and gives '' for a value that is unknown."""
     scale: comparing.Scale | None = comparing.as_text
-    """It is None if only the values can tell."""
+    """The scale is None if only the values can tell."""
     choices: Collection[str] = ()
 
 

@@ -26,7 +26,7 @@ class Author:
     dry_run: bool = False
     """The store checks each write as if it were real, and keeps nothing."""
     registry: Registry = field(default_factory=Registry)
-    """It reads the fleet when it is first needed, so keep one Author for many writes."""
+    """The registry reads the fleet when it is first needed, so keep one Author for many writes."""
 
     @property
     def readers(self) -> list[Store]:

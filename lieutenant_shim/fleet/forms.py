@@ -1,4 +1,4 @@
-"""Works out what a request for a new tenant or cluster must and may give, so that a form can be drawn from it."""
+"""This module works out what a request for a new tenant or cluster must and may give, as a form shows it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,11 +23,11 @@ class Field(NamedTuple):
     """A field is one input, as it stands for one combination of tenant and templates."""
 
     rule: Input
-    """It has the `key`, `type`, `description`, `bounds`, `length` and `patterns`, and checks a text with `problem`."""
+    """The rule describes the field, and checks a text with `problem`."""
     default: str | None
-    """The text that the object gets if the request gives none, where that is known beforehand."""
+    """The object gets this text if the request gives none, where that is known beforehand."""
     must_give: bool
-    """Whether a request without a value would be refused."""
+    """This says whether a request without a value would be refused."""
 
     @property
     def place(self) -> paths.Path:
@@ -48,7 +48,7 @@ class Field(NamedTuple):
 class Form(NamedTuple):
     kind: Kind
     tenant: str
-    """The full id of a cluster's tenant, or ''."""
+    """This is the full id of a cluster's tenant, or ''."""
     templates: list[str]
     fields: list[Field]
 

@@ -22,7 +22,7 @@ _SHOWN: list[str] = ["time", "user", "via", "changes", "omitted"]
 
 class History(NamedTuple):
     entries: list[Manifest]
-    """The newest comes first."""
+    """The newest entry comes first."""
     problems: list[Problem]
     """These say why it is empty."""
 

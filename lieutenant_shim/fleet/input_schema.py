@@ -1,4 +1,4 @@
-"""Writes a form as the JSON Schema of a request's body."""
+"""This module writes a form as the JSON Schema of a request's body."""
 
 import re
 from typing import Any

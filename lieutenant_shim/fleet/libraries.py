@@ -26,7 +26,10 @@ def used_by(*manifests: Manifest | None) -> list[str]:
 
 
 class Libraries:
-    """Libraries reads as the service. Requests that wait together for the same templates share one read."""
+    """Libraries reads the TenantTemplates with the service's own identity.
+
+    Requests that wait together for the same templates share one read.
+    """
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -34,7 +37,7 @@ class Libraries:
         self._is_local = backend.as_service().is_local
         self._by_name = SingleFlights(self._read)
         self._expected = lru_cache(_REMEMBERED)(lambda named: set(named))
-        """It remembers which templates, parents included, each set of names came to the last time."""
+        """This remembers which templates, parents included, each set of names came to the last time."""
 
     def with_all_of(self, named: Sequence[str]) -> Library:
         """Return these templates and `default` with their parents, or the whole library if one is missing."""

@@ -67,7 +67,7 @@ class Listing:
         self.watched: dict[Kind, Callable[[str], list[Entry] | None]] = {}
         """Each gives a kind's entries, all or one tenant's, or None while the watch cannot vouch for them."""
         self.last_seen: Callable[[], Mapping[str, str] | None] = lambda: None
-        """It gives the time of each cluster's last report by its UID, on the same terms."""
+        """This function gives the time of each cluster's last report by its UID, on the same terms."""
         self._scans = threading.BoundedSemaphore(_CONCURRENT_SCANS)
         self._shared: WeakValueDictionary[tuple[str, str], Entry] = WeakValueDictionary()
 

@@ -1,4 +1,4 @@
-"""Checks a tenant's move to other templates against its clusters, which the new templates' rules bind too."""
+"""This module checks a tenant's move against its clusters, which the new templates' rules bind too."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

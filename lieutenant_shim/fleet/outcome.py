@@ -16,9 +16,9 @@ class Outcome:
     """An Outcome says what an operation did to one object, or in a dry run what it would do."""
 
     before: Manifest | None
-    """It is None for a create."""
+    """This is the object as it was stored, or None for a create."""
     after: Manifest | None
-    """It is None for a delete, and equals `before` if there was nothing to write."""
+    """The resulting object is None for a delete, and equals `before` if there was nothing to write."""
     applied: Sequence[Change]
     """These changes came from the templates."""
     pending: Sequence[Change]

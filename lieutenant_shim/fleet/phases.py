@@ -40,7 +40,7 @@ class Standing(NamedTuple):
     phase: str
     next: str
     last_seen: str
-    """It is empty if no time of a report is known."""
+    """This is the time of the last report, or '' if none is known."""
 
 
 class Phases:

@@ -42,12 +42,12 @@ class RolloutStep:
     templates: list[str]
     uses: frozenset[str]
     secrets: list[str]
-    """It names these Secrets for Git servers."""
+    """The object names these Secrets for Git servers."""
     state: inspect.State
     problems: list[Problem]
     broken: list[Problem]
     blocked: bool = True
-    """It cannot be completed, and stays as it is."""
+    """The object cannot be completed, and stays as it is."""
     moves_to: list[str] | None = None
     changes: Sequence[Change] = ()
     adopted: Sequence[paths.Path] = ()
@@ -88,7 +88,7 @@ class RolloutPlan:
         self._resets = list(map(fields.parse, request.reset))
         self._matcher = Matcher(self._request.selection, library, request.move_to)
         self.tenants: dict[str, Manifest] = {self._destination: destination} if destination else {}
-        """Each is as its clusters are to see it."""
+        """Each tenant is here as its clusters are to see it."""
         self._selected_tenants: set[str] = set()
         self._ahead: dict[str, Manifest | None] = {}
         """This is what unselected tenants that stay behind would be if they did not."""

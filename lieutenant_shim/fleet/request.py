@@ -20,12 +20,12 @@ class Request:
     add_templates: Sequence[str] = ()
     remove_templates: Sequence[str] = ()
     values: Sequence[str] = ()
-    """Each is FIELD=VALUE."""
+    """Each of these values is written as FIELD=VALUE."""
     kind: Kind | None = None
     """Only this kind gets the values, and gains or loses the templates."""
     renames: Sequence[str] = ()
-    """Each is OLD=NEW."""
+    """Each of these renames is written as OLD=NEW."""
     keep: Sequence[str] = ()
     secrets: Sequence[str] = ()
-    """Each is OLD=NEW."""
+    """Each of these Secrets is written as OLD=NEW."""
     to_tenant: str | None = None

@@ -42,7 +42,7 @@ class Restored(NamedTuple):
     name: str
     result: Result
     changes: Sequence[dict[str, Any]] = ()
-    """Each has a `field`, its `old` value in the store and its `new` one in the backup, as they may be shown."""
+    """Each change has a `field`, its `old` value in the store and its `new` one in the backup, as they may be shown."""
     reason: str = ""
     gets_repository: bool = False
     """An operator would create a repository for it."""

@@ -37,13 +37,13 @@ class Traits(NamedTuple):
     is_cluster: bool
     id: str
     tenant: str
-    """A tenant's is its own id."""
+    """This is a cluster's tenant, or a tenant's own id."""
     templates: tuple[str, ...]
     facts: "array[int]"
-    """The hash of each key with its value."""
+    """This holds the hash of each fact's key with its value."""
     fact_keys: frozenset[str]
     labels: bytes
-    """As JSON."""
+    """The labels are kept as JSON."""
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Traits":

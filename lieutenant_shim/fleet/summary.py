@@ -24,7 +24,7 @@ class Summary(NamedTuple):
     obstacle: Obstacle
     install: Install
     valid_until: str
-    """An unused install URL expires then."""
+    """An unused install URL expires at this time."""
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Summary":

@@ -26,7 +26,7 @@ MOST_COLUMNS = 50
 class Query:
     selection: Selection = field(default_factory=Selection)
     columns: Sequence[str] = ()
-    """Each may name several, with commas between them."""
+    """Each of these texts may name several columns, with commas between them."""
     where: Sequence[str] = ()
     """All of these conditions must hold."""
     sort_by: str = ""

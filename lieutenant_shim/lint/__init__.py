@@ -1,4 +1,4 @@
-"""Finds mistakes in manifests before any tenant exists. Each module holds one family of checks."""
+"""This package finds mistakes in manifests before any tenant exists. Each module holds one family of checks."""
 
 from collections.abc import Iterator, Sequence
 
@@ -90,7 +90,10 @@ def _problems(
 
 
 def _of_filling(preview: Preview, has_default: bool, complete: bool) -> Iterator[Finding]:
-    """Only a broken contract or name is an error: the rest may look otherwise where the object is really made."""
+    """Yield what filling finds.
+
+    Only a broken contract or name is an error, as the rest may look otherwise where the object is really made.
+    """
     for finding in preview.findings:
         if finding.rule in _REPORTED_OTHERWISE or (finding.rule in _NEED_DEFAULT and not has_default):
             continue

@@ -1,4 +1,7 @@
-"""Checks a TemplateTest's `absent`. An object must be missing because the templates chose so, and not by a slip."""
+"""This module checks a TemplateTest's `absent`.
+
+An object must be missing because the templates chose so, and not by a slip.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Checks what a template declares in its annotations: its inputs and its marks."""
+"""This module checks what a template declares in its annotations: its inputs and its marks."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Checks manifests' keys, types and names: what shows before any string is read as a template."""
+"""This module checks manifests' keys, types and names, before any string is read as a template."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +8,7 @@ from lieutenant_shim.yamlfiles import Document, schema
 from lieutenant_shim.yamlfiles.documents import KINDS
 
 KUBECTL_RULES = ("unquoted", "kubectl-yaml")
-"""What we read well, and only kubectl would not."""
+"""These rules concern files that we read well, and that only kubectl would not."""
 
 _API_VERSIONS = (names.TENANT.api_version, resources.TEMPLATE.api_version)
 _MADE_BY_CONTROLLERS = ("GitRepo", resources.INSTANCE.kind)

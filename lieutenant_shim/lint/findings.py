@@ -1,4 +1,7 @@
-"""What lint reports. `lint -o json` prints these fields, so their names and values never change."""
+"""A Finding is what lint reports: a problem with its place in a file.
+
+`lint -o json` prints these fields, so their names and values never change.
+"""
 
 from typing import NamedTuple
 
@@ -24,12 +27,12 @@ class Finding(NamedTuple):
 def found(
     document: Document, severity: Severity, rule: str, path: FieldPath, reason: str, offset: int | None = None
 ) -> Finding:
-    """A finding at a field, or at an offset into its string."""
+    """Return a finding at a field, or at an offset into its string."""
     return Finding(document.file, *document.position(path, offset), severity, rule, str(Problem(path, reason)))
 
 
 def located(document: Document, problem: Problem) -> Finding:
-    """The problem at its place in the file. Its code is the rule."""
+    """Return a problem as a finding at its place in the file. Its code is the rule."""
     text = dict(document.strings()).get(problem.path) if problem.line else None
     offset = None if text is None else offset_of(text, problem.line or 1, problem.column or 1)
     return found(document, problem.severity, problem.code, problem.path, problem.reason, offset)

@@ -1,4 +1,4 @@
-"""Finds where `kubectl apply -k` would see other templates than the embedded store and `render` do."""
+"""This module finds where `kubectl apply -k` would see other templates than the embedded store and `render` do."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ _NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 def check(documents: Sequence[Document], folders: Sequence[Path]) -> Iterator[Finding]:
-    """A file answers to the nearest kustomization above it, within the folders that were given."""
+    """Check each file against the nearest kustomization above it, within the folders that were given."""
     listed_by = cache(_listed)
     for document in documents:
         file = Path(document.file)
@@ -36,7 +36,10 @@ def check(documents: Sequence[Document], folders: Sequence[Path]) -> Iterator[Fi
 
 
 def _listed(kustomization: Path) -> set[str] | None:
-    """The files that it names, as resources or as patches. None if it cannot be read, which kustomize will tell."""
+    """Return the files that a kustomization names, as resources or as patches.
+
+    None if it cannot be read, which kustomize will tell.
+    """
     try:
         content = yaml.safe_load(kustomization.read_bytes())
         entries = [*(paths.get(content, "resources") or ()), *(paths.get(content, "patchesStrategicMerge") or ())]

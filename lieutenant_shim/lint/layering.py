@@ -1,4 +1,7 @@
-"""Finds a string that reads a field which its own layer gives. It never sees that value, and `index` hides the gap."""
+"""This module finds a string that reads a field which its own layer gives.
+
+It never sees that value, and `index` hides the gap.
+"""
 
 from collections.abc import Collection, Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Checks for what is valid, but goes wrong beside the Lieutenant Operator."""
+"""This module finds what is valid, but goes wrong beside the Lieutenant Operator."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -55,7 +55,7 @@ def _in_default(manifest: Manifest) -> Iterator[Problem]:
 
 
 def _true_fields(value: Any, path: paths.Path) -> Iterator[paths.Path]:
-    """Not those in a list or a deploy key, which a tenant can replace whole."""
+    """Yield the fields that are true, but for those in a list or a deploy key, which a tenant can replace whole."""
     if value is True:
         yield path
     elif isinstance(value, dict) and not path[-1].endswith("eployKeys"):

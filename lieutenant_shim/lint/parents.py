@@ -1,4 +1,4 @@
-"""Checks the names by which one manifest refers to a template."""
+"""This module checks the names by which one manifest refers to a template."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ EXTENDS = ("metadata", "annotations", names.EXTENDS)
 
 
 def check(manifest: Manifest, library: Library, complete: bool, advice: str) -> Iterator[Problem]:
-    """The `advice` is for an unknown name that is like no other."""
+    """Yield what is wrong with the templates that a manifest names. The `advice` is for a name like no other."""
     known = {*library, names.DEFAULT_TEMPLATE}
     if manifest["kind"] != names.TENANT_TEMPLATE.kind:
         # Tenants and clusters are often kept apart from the templates, and are then linted without them.
@@ -36,7 +36,7 @@ def check(manifest: Manifest, library: Library, complete: bool, advice: str) -> 
 
 
 def family(template: Manifest, library: Library) -> list[Manifest]:
-    """The template, and those of its parents that can be found, strongest first."""
+    """Return a template and those of its parents that can be found, strongest first."""
     name = names.name_of(template)
     try:
         chain = library.defaults([]) if name == names.DEFAULT_TEMPLATE else library.chain([name], [])

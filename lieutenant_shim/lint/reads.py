@@ -1,4 +1,4 @@
-"""Checks the facts, labels and annotations that a template's strings read against what the library gives them."""
+"""This module checks the facts, labels and annotations that strings read against what the library gives them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -91,7 +91,10 @@ def check(template: Manifest, library: Library) -> Iterator[Problem]:
 
 
 def _unknown(string: String, read: Entry, known: set[Entry]) -> Iterator[Problem]:
-    """Labels and annotations also come from other programs, so only a likely slip counts among those."""
+    """Yield a problem for an entry that nothing gives.
+
+    Labels and annotations also come from other programs, so only a likely slip counts among those.
+    """
     near = [each.path for each in sorted(known) if each.kind == read.kind and inputs.is_near(read.path, each.path)]
     if near or read.path[0] == "spec":
         mend = f"did you mean {inputs.key_of(near[0])}?" if near else "declare it as an input"

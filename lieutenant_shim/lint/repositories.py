@@ -1,4 +1,4 @@
-"""Checks that the strings which name a repository give each object a whole name of its own."""
+"""This module checks that the strings which name a repository give each object a whole name of its own."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""Places in its file what the controller would find wrong with a ResourceTemplate."""
+"""This module shows in a ResourceTemplate's file what the controller would find wrong with it."""
 
 from collections.abc import Iterator
 

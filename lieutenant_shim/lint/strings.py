@@ -1,4 +1,4 @@
-"""Checks each string that holds a template, or looks as if it were meant to."""
+"""This module checks each string that holds a template, or looks as if it were meant to."""
 
 import re
 from collections.abc import Collection, Iterator

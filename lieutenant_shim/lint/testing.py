@@ -1,4 +1,4 @@
-"""Runs a TemplateTest: previews what it gives, and compares that with what it expects."""
+"""This module runs a TemplateTest: it previews what the test gives, and compares that with what it expects."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _SLIPS = ("bad-declaration", "unknown-template", "cycle", "unreadable", "limit")
 
 
 class Difference(NamedTuple):
-    """`test -o json` prints these fields, so their names never change."""
+    """A Difference is a field that is not as expected. `test -o json` prints it, so its names never change."""
 
     object: str
     field: str
@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
     test: Document
     failures: list[Failure]
     warnings: list[Finding]
-    """They fail no test, but may explain why one failed."""
+    """These warnings fail no test, but may explain why one failed."""
 
 
 def check(test: Document) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from lieutenant_shim.model.meta import Model, Resource, Time
 
 KIND = names.Kind("lieutenant-shim.dev/v1alpha1", "Activity", "activities")
 LAST_SEEN = "lieutenant-shim.dev/last-seen"
-"""It is an annotation, so that the API can watch it without reading every history."""
+"""The last report's time is an annotation, so that the API can watch it without reading every history."""
 
 
 class Content(NamedTuple):
@@ -31,10 +31,10 @@ class HistoryEntry(Model):
     user: str
     via: str
     version: str
-    """The resourceVersion that the write gave the object."""
+    """The write gave the object this resourceVersion."""
     changes: list[FieldChange]
     omitted: int = 0
-    """The number of further changes, for which there was no room."""
+    """There was no room for so many further changes."""
 
 
 class Activity(Resource):

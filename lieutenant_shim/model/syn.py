@@ -37,7 +37,7 @@ class DeployKeyTemplate(Model):
 
 class AccessToken(Model):
     secretRef: str = ""
-    """The Secret in which the operator keeps the token."""
+    """The operator keeps the token in this Secret."""
 
 
 class EnvVarSource(Model):
@@ -59,60 +59,60 @@ class EnvVar(Model):
 
 
 class GitRepoTemplate(Model):
-    """How the operator sets up the Git repository."""
+    """This says how the operator sets up the Git repository."""
 
     apiSecretRef: SecretReference = Field(default_factory=SecretReference)
-    """The Secret with the Git server's address and API token."""
+    """This Secret has the Git server's address and API token."""
     deployKeys: dict[str, DeployKey] = {}
-    """Public SSH keys that get access, by name."""
+    """These public SSH keys get access, each under a name."""
     generatedDeployKeys: dict[str, DeployKeyTemplate] = {}
-    """SSH keys for the operator to generate, by name."""
+    """The operator generates these SSH keys, each under a name."""
     path: str = ""
-    """The group that holds the repository."""
+    """This group holds the repository."""
     repoName: str = ""
-    """The repository's name within its group."""
+    """The repository has this name within its group."""
     repoType: Literal["auto", "unmanaged"] = UNSET
     """`unmanaged` keeps the operator away from the repository."""
     displayName: str = ""
     templateFiles: dict[str, str] = {}
-    """Files to commit, by path."""
+    """The operator commits these files, each at its path."""
     deletionPolicy: DeletionPolicy = UNSET
-    """What becomes of the repository when its owner is deleted."""
+    """This says what becomes of the repository when its owner is deleted."""
     creationPolicy: CreationPolicy = UNSET
     """`Adopt` takes over a repository that exists already."""
     accessToken: AccessToken = Field(default_factory=AccessToken)
-    """Asks for a project access token."""
+    """This asks for a project access token."""
     ciVariables: list[EnvVar] = []
-    """Variables for the repository's CI."""
+    """The repository's CI gets these variables."""
 
 
 class ClusterSpec(Model):
     displayName: str = ""
     gitRepoURL: str = ""
-    """The catalog repository. The operator sets it for a managed one."""
+    """This is the URL of the catalog repository. The operator sets it for a managed one."""
     gitHostKeys: str = ""
-    """The Git server's lines for known_hosts."""
+    """These are the Git server's lines for known_hosts."""
     gitRepoTemplate: GitRepoTemplate | None = None
     tenantRef: LocalObjectReference = Field(default_factory=LocalObjectReference)
-    """The tenant that the cluster belongs to."""
+    """The cluster belongs to this tenant."""
     tenantGitRepoRevision: str = ""
-    """Overrides the tenant's gitRepoRevision."""
+    """This overrides the tenant's gitRepoRevision."""
     globalGitRepoRevision: str = ""
-    """Overrides the tenant's globalGitRepoRevision."""
+    """This overrides the tenant's globalGitRepoRevision."""
     tokenLifeTime: str = ""
-    """How long a bootstrap token is good, as a Go duration. 24h if empty."""
+    """A bootstrap token is good for so long, given as a Go duration. 24h if empty."""
     facts: dict[str, str] = {}
-    """What Commodore selects configuration by, such as cloud, distribution and region."""
+    """Commodore selects configuration by these facts, such as cloud, distribution and region."""
     deletionPolicy: DeletionPolicy = UNSET
-    """What becomes of the repository and the Vault secrets when the cluster is deleted."""
+    """This says what becomes of the repository and the Vault secrets when the cluster is deleted."""
     creationPolicy: CreationPolicy = UNSET
     """`Adopt` takes over a repository that exists already."""
     enableCompilePipeline: bool = False
-    """Whether the tenant's pipeline compiles this cluster's catalog."""
+    """This says whether the tenant's pipeline compiles this cluster's catalog."""
 
 
 class BootstrapToken(Model):
-    """Lets one request fetch Steward's install manifests."""
+    """A bootstrap token lets one request fetch Steward's install manifests."""
 
     token: str = ""
     validUntil: Time = ""
@@ -131,7 +131,7 @@ class CompileMetaInstanceVersionInfo(CompileMetaVersionInfo):
 
 
 class CompileMeta(Model):
-    """What Commodore last compiled the catalog from."""
+    """This says what Commodore last compiled the catalog from."""
 
     lastCompile: Time = ""
     commodoreBuildInfo: dict[str, str] = {}
@@ -144,19 +144,19 @@ class CompileMeta(Model):
 class ClusterStatus(Model):
     bootstrapToken: BootstrapToken | None = None
     facts: dict[str, str] = {}
-    """What Steward reports, each value as JSON."""
+    """Steward reports these facts, each value as JSON."""
     compileMeta: CompileMeta = Field(default_factory=CompileMeta)
 
 
 class Cluster(Resource):
-    """A Kubernetes cluster in a tenant's fleet."""
+    """A Cluster is a Kubernetes cluster in a tenant's fleet."""
 
     spec: ClusterSpec = Field(default_factory=ClusterSpec)
     status: ClusterStatus = Field(default_factory=ClusterStatus)
 
 
 class CompilePipelineSpec(Model):
-    """The CI pipeline in the tenant's repository that compiles its clusters' catalogs."""
+    """The CI pipeline in the tenant's repository compiles its clusters' catalogs."""
 
     enabled: bool = False
     pipelineFiles: dict[str, str] = {}
@@ -165,18 +165,18 @@ class CompilePipelineSpec(Model):
 class TenantSpec(Model):
     displayName: str = ""
     gitRepoURL: str = ""
-    """The tenant's configuration repository. The operator sets it for a managed one."""
+    """This is the URL of the tenant's configuration repository. The operator sets it for a managed one."""
     gitRepoRevision: str = ""
     globalGitRepoURL: str = ""
-    """The configuration repository that all tenants share."""
+    """All tenants share this configuration repository."""
     globalGitRepoRevision: str = ""
     gitRepoTemplate: GitRepoTemplate | None = None
     deletionPolicy: DeletionPolicy = UNSET
-    """What becomes of the repository when the tenant is deleted."""
+    """This says what becomes of the repository when the tenant is deleted."""
     creationPolicy: CreationPolicy = UNSET
     """`Adopt` takes over a repository that exists already."""
     clusterTemplate: ClusterSpec | None = None
-    """Fills the empty fields of the tenant's clusters. Its strings are Go templates."""
+    """This fills the empty fields of the tenant's clusters. Its strings are Go templates."""
     compilePipeline: CompilePipelineSpec | None = None
 
 
@@ -189,14 +189,14 @@ class TenantStatus(Model):
 
 
 class Tenant(Resource):
-    """An owner of clusters."""
+    """A Tenant is an owner of clusters."""
 
     spec: TenantSpec = Field(default_factory=TenantSpec)
     status: TenantStatus = Field(default_factory=TenantStatus)
 
 
 class TenantTemplate(Resource):
-    """Fills the empty fields of tenants, and of clusters that name it."""
+    """A TenantTemplate fills the empty fields of tenants, and of clusters that name it."""
 
     spec: TenantSpec = Field(default_factory=TenantSpec)
 

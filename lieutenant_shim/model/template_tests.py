@@ -12,7 +12,7 @@ class Refusal(Model):
     kind: Literal["Tenant", "Cluster", "Fleet"]
     name: str
     reason: str = ""
-    """A part of the problem's text."""
+    """The problem's text must hold this."""
 
 
 class Absence(Model):
@@ -22,12 +22,12 @@ class Absence(Model):
 
 class TemplateTestSpec(Model):
     given: list[dict[str, Any]] = []
-    """Manifests, as `render` takes them."""
+    """These are manifests, as `render` takes them."""
     expect: list[dict[str, Any]] = []
     """Each is a subset of a resulting object, in which null means absent."""
     refused: list[Refusal] = []
     absent: list[Absence] = []
-    """Objects that no ResourceTemplate may make for what is given."""
+    """No ResourceTemplate may make these objects for what is given."""
 
 
 class TemplateTest(Resource):

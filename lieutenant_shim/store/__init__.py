@@ -1,4 +1,4 @@
-"""Where tenants, clusters and templates live. One contract, kept by Kubernetes and by SQLite."""
+"""A store is where tenants, clusters and templates live. Kubernetes and SQLite keep one contract."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -46,16 +46,16 @@ class Store(Protocol):
         """Return the identity's name, or '' if the store does not tell."""
 
     def get(self, kind: Kind, name: str, *, status: bool = False) -> Manifest:
-        """The whole object. With `status`, the right to read its status is enough."""
+        """Return the whole object, or raise `NotFound`. With `status`, the right to read its status is enough."""
 
     def get_each(self, kind: Kind, wanted: Iterable[str]) -> list[Manifest]:
-        """Those of a few objects that exist, in about the time of one."""
+        """Return those of a few objects that exist, in about the time of one."""
 
     def get_by_listing(self, kind: Kind, name: str) -> Manifest | None:
-        """`get` for an identity that may only list."""
+        """Return an object or None, for an identity that may only list."""
 
     def scan(self, kind: Kind, *, tenant: str = "") -> Iterator[Manifest]:
-        """Every object, or one tenant's clusters, a few at a time and in no promised order."""
+        """Yield every object, or one tenant's clusters, a few at a time and in no promised order."""
 
     def create(
         self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
@@ -75,7 +75,7 @@ class Store(Protocol):
         """Merge-patch either the status or the rest. A `metadata.resourceVersion` is a precondition."""
 
     def replace_status(self, kind: Kind, manifest: Manifest) -> Manifest:
-        """`patch` of the status, for an identity that may only update it. Takes the whole object."""
+        """Write the status, for an identity that may update it but not patch it. It takes the whole object."""
 
     def delete(
         self, kind: Kind, manifest: Manifest, *, dry_run: bool = False, warnings: list[str] | None = None
@@ -97,11 +97,11 @@ class Store(Protocol):
 
 class Accounts(Protocol):
     def token_of(self, cluster: Manifest) -> str:
-        """The token of the cluster's own account. Raises `Unavailable` until there is one to give."""
+        """Return the token of the cluster's own account, or raise `Unavailable` until there is one to give."""
 
 
 class Backend(Protocol):
-    """An open store, shared by all threads of a process."""
+    """A Backend is an open store, shared by all threads of a process."""
 
     def as_caller(self, token: str) -> Store: ...
 
@@ -126,10 +126,10 @@ class Backend(Protocol):
         """Tell whether others may have written objects of a kind, unseen by `watch`, since this was last asked."""
 
     def watched(self, token: str, kind: Kind, name: str) -> Any:
-        """One such projection, if this caller may read the object and it has no later version. Otherwise None."""
+        """Return an object's watched projection if it is current and this caller may read it, or else None."""
 
     def accounts(self) -> Accounts | None:
-        """None if the store has none."""
+        """Return the clusters' accounts, or None if the store has none."""
 
     def check(self) -> None:
         """Raise `Unavailable` unless the store answers."""

@@ -1,4 +1,4 @@
-"""Writes that depend on a read, and so must be made again if somebody else wrote in between."""
+"""A write that depends on a read must be made again if somebody else wrote in between."""
 
 import random
 import time
@@ -17,7 +17,7 @@ CONFLICT_SECONDS = 10
 
 
 def if_unchanged(stored: Manifest, patch: Manifest) -> Manifest:
-    """The merge patch, on condition that the object is still as it was read."""
+    """Return the merge patch, on condition that the object is still as it was read."""
     return patch | {"metadata": patch.get("metadata", {}) | {"resourceVersion": stored["metadata"]["resourceVersion"]}}
 
 

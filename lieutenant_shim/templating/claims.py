@@ -30,7 +30,7 @@ class Claim(NamedTuple):
     secret: str
     """A managed repository has no URL at first, and then only its Secret tells on which server it is."""
     exclusive: bool
-    """It is false for an unmanaged tenant, whose repository nothing overwrites or deletes."""
+    """A claim is exclusive except for an unmanaged tenant, whose repository nothing overwrites or deletes."""
 
     def clashes(self, other: "Claim") -> bool:
         """Tell whether two objects claim one repository. Servers count as the same unless they are known to differ."""

@@ -34,11 +34,14 @@ class Change(NamedTuple):
 @dataclass
 class Completion:
     manifest: Manifest
-    """If it is refused, this has nothing new from the templates. A road that cannot refuse stores it all the same."""
+    """This is the object to store.
+
+    If it is refused, it has nothing new from the templates. A road that cannot refuse stores it all the same.
+    """
     state: State
     """An object is `waiting` for a tenant, a template or a mend, and `deferred` to the operator."""
     problems: list[Problem]
-    """There is an error among them exactly if it is refused."""
+    """There is an error among these problems exactly if the edit is refused."""
     occasion: Occasion = ""
     """This says whether it is the object's first completion, or its move to other templates."""
     applied: Sequence[Change] = ()

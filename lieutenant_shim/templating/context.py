@@ -26,7 +26,10 @@ class Site:
 @dataclass(frozen=True)
 class Context:
     library: Library | None
-    """It is None if the templates were not read. Then a new cluster is filled from its tenant, and an edit is bare."""
+    """The library is None if the templates were not read.
+
+    Then a new cluster is filled from its tenant, and an edit is bare.
+    """
     tenant: Manifest | None = None
     """This is a cluster's tenant as it is stored."""
     site: Site = Site()

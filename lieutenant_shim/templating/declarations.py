@@ -1,4 +1,4 @@
-"""Reads the annotation `lieutenant-shim.dev/inputs`, and says what is wrong with the way it is written."""
+"""This module reads the annotation `lieutenant-shim.dev/inputs`, and says what is wrong with its form."""
 
 from contextlib import suppress
 from typing import Annotated, Any, Literal

@@ -1,4 +1,4 @@
-"""Finds templates that an object may not name: two of one group, such as `cloud`, or one for the other kind."""
+"""This module finds templates that an object may not name: two of one group, or one for the other kind."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations

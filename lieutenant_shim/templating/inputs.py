@@ -1,4 +1,4 @@
-"""Adds up the rules that templates declare on an object's fields, and checks values against them."""
+"""This module adds up the rules that templates declare on an object's fields, and checks values against them."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ MAX_BYTES = 32 * 1024
 ANNOTATION = ("metadata", "annotations", names.INPUTS)
 
 _TYPE_NAMES: dict[Type, str] = {"boolean": "true or false", "integer": "a whole number", "number": "a number"}
-"""The narrowest comes first."""
+"""The narrowest type comes first."""
 
 
 class Range(NamedTuple):
@@ -47,18 +47,18 @@ class Input(NamedTuple):
     """An input is one field, with the rules of all templates for it."""
 
     key: str
-    """As it is declared, such as `facts.zone`."""
+    """The field is declared under this key, such as `facts.zone`."""
     path: paths.Path
     templates: tuple[str, ...]
     required: bool
     enum: tuple[str, ...] | None
-    """The values that every template allows, so none if they contradict each other."""
+    """Every template allows these values, so there are none if the templates contradict each other."""
     patterns: tuple[str, ...]
     description: str
     default: str | None = None
-    """The text to store if neither the object nor a layer gives one. The earliest template's wins."""
+    """This text is stored if neither the object nor a layer gives one. The earliest template's wins."""
     default_from: str = ""
-    """The name of the template that gives the default."""
+    """The template of this name gives the default."""
     title: str = ""
     types: frozenset[Type] = frozenset()
     bounds: Range = Range()

@@ -1,4 +1,6 @@
-"""The merge rule. A spec falls into leaves, and a leaf fills its field whole, and only if that is empty.
+"""This module holds the rule for merging.
+
+A spec falls into leaves, and a leaf fills its field whole, and only if that is empty.
 
 This gives what mergo gives the operator: structs and string maps merge by key, while a list, or a struct
 inside a map, is all or nothing.
@@ -37,7 +39,7 @@ class Leaf(NamedTuple):
     """An entry of a map is stored even when it is empty, unlike a struct's field."""
 
     def fills(self, present: Any) -> bool:
-        """Whether it would take the place of what its field holds."""
+        """Return whether the leaf would take the place of what its field holds."""
         return present is None or (not present and bool(self.value) and self.shape.kind != "struct")
 
 
@@ -46,12 +48,18 @@ def spec_of(kind: str) -> Shape:
 
 
 def split(value: Any, shape: Shape, path: paths.Path, holder: str) -> list[Leaf]:
-    """The leaves of a spec that stands at `path` in `holder`. Raises TemplateError at a value of the wrong type."""
+    """Return the leaves of a spec that stands at `path` in `holder`.
+
+    Raises TemplateError at a value of the wrong type.
+    """
     return [] if value is None else list(_split(_clean(value, shape, path, holder), shape, path))
 
 
 def of_layer(value: Any, shape: Shape, path: paths.Path, holder: str) -> Sequence[Leaf]:
-    """`split` for a template or a tenant, which many objects share. The leaves are shared too, so change none."""
+    """Return the leaves of a template or a tenant, which many objects share.
+
+    The leaves are shared too, so change none.
+    """
     with suppress(TypeError):  # What is not JSON is a value of the wrong type, and `split` says where.
         if len(text := orjson.dumps(value, option=orjson.OPT_PASSTHROUGH_DATETIME).decode()) <= _REMEMBERED_BYTES:
             return _remembered(text, shape, path, holder)
@@ -64,7 +72,7 @@ def _remembered(text: str, shape: Shape, path: paths.Path, holder: str) -> Seque
 
 
 def parse_field(text: str, spec: Shape) -> paths.Path | None:
-    """The path of a field as people write it, such as `spec.facts.example.org/zone` or `facts.zone`, or None."""
+    """Return the path of a field as people write it, such as `spec.facts.example.org/zone` or `facts.zone`, or None."""
     head, _, quoted = text.strip().removeprefix(".").removesuffix('"]').partition('["')
     keys = head.removeprefix("spec.").split(".") + ([quoted] if quoted else [])
     path, shape = ["spec"], spec
@@ -89,7 +97,7 @@ def _split(value: Any, shape: Shape, path: paths.Path) -> Iterator[Leaf]:
 
 
 def _clean(value: Any, shape: Shape, path: tuple[str | int, ...], holder: str) -> Any:
-    """A copy of the value as Go would write it, which is without a struct's empty fields."""
+    """Return a copy of the value as Go would write it, which is without a struct's empty fields."""
     expected, wording = _TYPES.get(shape.kind, (object, ""))
     if not isinstance(value, expected):
         raise errors.TemplateError.of(Problem(path, f"should be {wording}", holder=holder))

@@ -1,4 +1,4 @@
-"""Holds a set of TenantTemplates, and works out which of them an object names and in what order they apply."""
+"""This module holds a set of TenantTemplates, and works out which of them an object names and in what order."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +8,7 @@ from lieutenant_shim.model.problems import Problem
 
 MAX_ANCESTRY = 100
 UNREADABLE = "unreadable"
-"""The key under which the stand-in for a broken file says what is wrong with it."""
+"""Under this key, the stand-in for a broken file says what is wrong with it."""
 
 LABEL = ("metadata", "labels", names.TEMPLATE_LABEL)
 LIST = ("metadata", "annotations", names.TEMPLATES)

@@ -17,7 +17,7 @@ class Field(NamedTuple):
 
     path: paths.Path
     value: Any
-    """It is None for a removed field."""
+    """The value is None for a removed field."""
     owner: Literal["filled", "own", "override", "removed"]
     layer: str = ""
     """This layer of the record filled it."""

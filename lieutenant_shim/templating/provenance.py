@@ -33,7 +33,7 @@ _REMEMBERED_LENGTH = 4096
 
 class Source(NamedTuple):
     layer: str
-    """It is `template/NAME`, `input/NAME` for the default of a template's input, `removed`, or a constant above."""
+    """A layer is `template/NAME`, `input/NAME` for an input's default, `removed`, or a constant above."""
     digest: str
 
     @property

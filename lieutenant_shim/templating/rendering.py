@@ -1,4 +1,4 @@
-"""Renders the strings inside a value, and turns the engine's errors into ones that name template and field."""
+"""This module renders the strings inside a value, and words the engine's errors with template and field."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,7 +36,7 @@ def discreet(found: Problem, holder: Any, at: FieldPath = ()) -> Problem:
 
 
 def strings(value: Any, shape: Shape, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
-    """The strings that hold an action, of those that the operator renders: no keys and no named types."""
+    """Yield the strings that hold an action, of those that the operator renders: no keys and no named types."""
     if _has_action(value, shape):
         yield path, value
     elif isinstance(value, dict | list):
@@ -47,7 +47,10 @@ def strings(value: Any, shape: Shape, path: FieldPath) -> Iterator[tuple[FieldPa
 def render(
     value: Any, shape: Shape, data: Any, budget: gotemplate.Budget, path: FieldPath
 ) -> tuple[Any, Problem | None]:
-    """A rendered copy, and its first problem. One with the code `no-value` matters only if the copy is stored."""
+    """Return a rendered copy of a value, and its first problem.
+
+    One with the code `no-value` matters only if the copy is stored.
+    """
     failures: list[Problem] = []
     holes: list[Problem] = []
 

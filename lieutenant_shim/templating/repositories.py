@@ -1,4 +1,4 @@
-"""An object's Git repository: which fields identify it, whether it is managed, and what a URL says of it."""
+"""This module knows which fields identify an object's repository, whether it is managed, and what a URL says."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -23,24 +23,27 @@ _SCP_LIKE = re.compile(r"(?:[^/@]+@)?(?:\[[^\]/]+\]|[^/:]+):(?P<path>.*)")
 
 
 def repo_type(specs: Iterable[Any]) -> str:
-    """The repoType that these specs come to, strongest first; '' if none of them has a repository."""
+    """Return the repoType that these specs come to, strongest first, or '' if none of them has a repository."""
     repositories = [found for spec in specs if (found := paths.get(spec, "gitRepoTemplate")) is not None]
     types = (paths.get(repository, "repoType") for repository in repositories)
     return next(filter(None, types), "auto") if repositories else ""
 
 
 def is_located(manifest: Manifest) -> bool:
-    """Whether the object says where its repository is, so that there may be one by now."""
+    """Return whether the object says where its repository is, so that there may be one by now."""
     return bool(paths.get(manifest, *URL) or (paths.get(manifest, *PATH) and paths.get(manifest, *NAME)))
 
 
 def is_held(manifest: Manifest, path: paths.Path) -> bool:
-    """Whether templates must leave the field alone. A repository that cannot exist yet may still get what it lacks."""
+    """Return whether templates must leave the field alone.
+
+    A repository that cannot exist yet may still get what it lacks.
+    """
     return path in HELD and bool(paths.get(manifest, *path) or is_located(manifest))
 
 
 def locate(url: str) -> tuple[str, str]:
-    """The `path` and `repoName` of a repository."""
+    """Return the `path` and `repoName` of the repository at a URL."""
     try:
         if re.search(r"[\s\x00-\x1f\x7f]", url):
             raise ValueError("it holds a space or a control character")
@@ -56,7 +59,7 @@ def locate(url: str) -> tuple[str, str]:
 
 
 def managed_at(url: str) -> dict[paths.Path, str]:
-    """The fields that have the operator manage the repository at this URL."""
+    """Return the fields that have the operator manage the repository at this URL."""
     path, name = locate(url)
     return {TYPE: "auto", PATH: path, NAME: name}
 

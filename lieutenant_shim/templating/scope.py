@@ -1,4 +1,4 @@
-"""What a template sees: manifests under the names and types that the operator's Go structs give them."""
+"""A template sees manifests under the names and types that the operator's Go structs give them."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -50,7 +50,7 @@ def of(
     filling: bool = False,
     extra: Mapping[str, Any] | None = None,
 ) -> Data:
-    """The data for a Cluster and its tenant, or for a Tenant alone, which is then its own `.Tenant`.
+    """Return the data for a Cluster and its tenant, or for a Tenant alone, which is then its own `.Tenant`.
 
     With `filling`, what the coming write will set cannot be read, and an object without a UID is taken as not stored
     yet. `extra` adds fields of plain JSON.
@@ -64,13 +64,13 @@ def of(
 
 
 def before_tenant(cluster: Mapping[str, Any]) -> Data:
-    """The data for a Cluster whose tenant has not arrived. Reading `.Tenant` is refused as not known yet."""
+    """Return the data for a Cluster whose tenant has not arrived. Reading `.Tenant` is refused as not known yet."""
     data = of(cluster, {}, filling=True)
     return Data(_without(data.type, "Tenant"), data.data)
 
 
 def before_name(data: Data) -> Data:
-    """The same data for an object that has only a `generateName`."""
+    """Return the same data for an object that has only a `generateName`."""
     return Data(_without(data.type, "Name", "GetName", "ObjectMeta", data.type.name), data.data)
 
 
@@ -80,7 +80,7 @@ def _without(root: Type, *unknown: str) -> Type:
 
 
 def blank(kind: str, extra: Iterable[str] = (), *, filling: bool = False) -> Data:
-    """The data for checking a template of a "Tenant" or a "Cluster". With `filling`, of one not stored yet."""
+    """Return the data for checking a template of a "Tenant" or a "Cluster". With `filling`, of one not stored yet."""
     unknown = _SET_BY_CREATION if filling else ()
     return Data(_root(kind, unknown, unknown if kind == "Tenant" else (), tuple(extra)), {"owner": {}, "tenant": {}})
 
@@ -138,7 +138,7 @@ def _object_meta(plain: Type, unknown: _Unknown) -> Type:
 
 
 def _promoted(inner: Type, key: str) -> dict[str, Member]:
-    """The members of the struct under a key, as members of what holds it."""
+    """Return the members of the struct under a key, as members of what holds it."""
     outer = schema.at(inner, key).read
 
     def promote(member: Member) -> Member:

@@ -1,1 +1,1 @@
-"""The admission webhook: the road to `complete` for objects that come from kubectl or GitOps."""
+"""The admission webhook is the road to `complete` for objects that come from kubectl or GitOps."""

@@ -1,4 +1,4 @@
-"""AdmissionReview as the API server sends it, and our answer as it expects it."""
+"""This module reads an AdmissionReview as the API server sends it, and answers as it expects."""
 
 import base64
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Request(BaseModel):
     options: Manifest | None = None
     dry_run: bool = Field(False, alias="dryRun")
     is_our_create: bool = False
-    """The API or a command sent it. `import` also sends objects that have no record."""
+    """The API or a command sent this create. `import` also sends objects that have no record."""
 
 
 class _Review(BaseModel):
@@ -47,10 +47,10 @@ class _Review(BaseModel):
 
 
 class Verdict(NamedTuple):
-    """The default admits the object as it came."""
+    """A Verdict is the decision on a write, and by default it admits the object as it came."""
 
     manifest: Manifest | None = None
-    """What to store in its place."""
+    """This is stored in the place of what was sent."""
     warnings: Sequence[str] = ()
     refusal: errors.ShimError | None = None
 

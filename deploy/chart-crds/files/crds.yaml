@@ -57,7 +57,7 @@
                       type: object
                     type: array
                   omitted:
-                    description: The number of further changes, for which there was no room.
+                    description: There was no room for so many further changes.
                     type: integer
                   time:
                     format: date-time
@@ -65,7 +65,7 @@
                   user:
                     type: string
                   version:
-                    description: The resourceVersion that the write gave the object.
+                    description: The write gave the object this resourceVersion.
                     type: string
                   via:
                     type: string
@@ -123,7 +123,7 @@
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: A Kubernetes cluster in a tenant's fleet.
+          description: A Cluster is a Kubernetes cluster in a tenant's fleet.
           properties:
             apiVersion:
               type: string
@@ -140,7 +140,8 @@
                   - Adopt
                   type: string
                 deletionPolicy:
-                  description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                  description: This says what becomes of the repository and the Vault secrets when the cluster is
+                    deleted.
                   enum:
                   - Delete
                   - Retain
@@ -149,28 +150,28 @@
                 displayName:
                   type: string
                 enableCompilePipeline:
-                  description: Whether the tenant's pipeline compiles this cluster's catalog.
+                  description: This says whether the tenant's pipeline compiles this cluster's catalog.
                   type: boolean
                 facts:
                   additionalProperties:
                     type: string
-                  description: What Commodore selects configuration by, such as cloud, distribution and region.
+                  description: Commodore selects configuration by these facts, such as cloud, distribution and region.
                   type: object
                 gitHostKeys:
-                  description: The Git server's lines for known_hosts.
+                  description: These are the Git server's lines for known_hosts.
                   type: string
                 gitRepoTemplate:
-                  description: How the operator sets up the Git repository.
+                  description: This says how the operator sets up the Git repository.
                   properties:
                     accessToken:
-                      description: Asks for a project access token.
+                      description: This asks for a project access token.
                       properties:
                         secretRef:
-                          description: The Secret in which the operator keeps the token.
+                          description: The operator keeps the token in this Secret.
                           type: string
                       type: object
                     apiSecretRef:
-                      description: The Secret with the Git server's address and API token.
+                      description: This Secret has the Git server's address and API token.
                       properties:
                         name:
                           type: string
@@ -178,7 +179,7 @@
                           type: string
                       type: object
                     ciVariables:
-                      description: Variables for the repository's CI.
+                      description: The repository's CI gets these variables.
                       items:
                         properties:
                           gitlabOptions:
@@ -222,7 +223,7 @@
                       - Adopt
                       type: string
                     deletionPolicy:
-                      description: What becomes of the repository when its owner is deleted.
+                      description: This says what becomes of the repository when its owner is deleted.
                       enum:
                       - Delete
                       - Retain
@@ -238,7 +239,7 @@
                           writeAccess:
                             type: boolean
                         type: object
-                      description: Public SSH keys that get access, by name.
+                      description: These public SSH keys get access, each under a name.
                       type: object
                     displayName:
                       type: string
@@ -250,13 +251,13 @@
                           writeAccess:
                             type: boolean
                         type: object
-                      description: SSH keys for the operator to generate, by name.
+                      description: The operator generates these SSH keys, each under a name.
                       type: object
                     path:
-                      description: The group that holds the repository.
+                      description: This group holds the repository.
                       type: string
                     repoName:
-                      description: The repository's name within its group.
+                      description: The repository has this name within its group.
                       type: string
                     repoType:
                       description: '`unmanaged` keeps the operator away from the repository.'
@@ -267,33 +268,33 @@
                     templateFiles:
                       additionalProperties:
                         type: string
-                      description: Files to commit, by path.
+                      description: The operator commits these files, each at its path.
                       type: object
                   type: object
                 gitRepoURL:
-                  description: The catalog repository. The operator sets it for a managed one.
+                  description: This is the URL of the catalog repository. The operator sets it for a managed one.
                   type: string
                 globalGitRepoRevision:
-                  description: Overrides the tenant's globalGitRepoRevision.
+                  description: This overrides the tenant's globalGitRepoRevision.
                   type: string
                 tenantGitRepoRevision:
-                  description: Overrides the tenant's gitRepoRevision.
+                  description: This overrides the tenant's gitRepoRevision.
                   type: string
                 tenantRef:
-                  description: The tenant that the cluster belongs to.
+                  description: The cluster belongs to this tenant.
                   properties:
                     name:
                       default: ''
                       type: string
                   type: object
                 tokenLifeTime:
-                  description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                  description: A bootstrap token is good for so long, given as a Go duration. 24h if empty.
                   type: string
               type: object
             status:
               properties:
                 bootstrapToken:
-                  description: Lets one request fetch Steward's install manifests.
+                  description: A bootstrap token lets one request fetch Steward's install manifests.
                   properties:
                     token:
                       type: string
@@ -304,7 +305,7 @@
                       type: string
                   type: object
                 compileMeta:
-                  description: What Commodore last compiled the catalog from.
+                  description: This says what Commodore last compiled the catalog from.
                   properties:
                     commodoreBuildInfo:
                       additionalProperties:
@@ -367,7 +368,7 @@
                 facts:
                   additionalProperties:
                     type: string
-                  description: What Steward reports, each value as JSON.
+                  description: Steward reports these facts, each value as JSON.
                   type: object
               type: object
           type: object
@@ -1074,7 +1075,7 @@
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: An owner of clusters.
+          description: A Tenant is an owner of clusters.
           properties:
             apiVersion:
               type: string
@@ -1085,7 +1086,7 @@
             spec:
               properties:
                 clusterTemplate:
-                  description: Fills the empty fields of the tenant's clusters. Its strings are Go templates.
+                  description: This fills the empty fields of the tenant's clusters. Its strings are Go templates.
                   properties:
                     creationPolicy:
                       description: '`Adopt` takes over a repository that exists already.'
@@ -1094,7 +1095,8 @@
                       - Adopt
                       type: string
                     deletionPolicy:
-                      description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                      description: This says what becomes of the repository and the Vault secrets when the cluster
+                        is deleted.
                       enum:
                       - Delete
                       - Retain
@@ -1103,28 +1105,29 @@
                     displayName:
                       type: string
                     enableCompilePipeline:
-                      description: Whether the tenant's pipeline compiles this cluster's catalog.
+                      description: This says whether the tenant's pipeline compiles this cluster's catalog.
                       type: boolean
                     facts:
                       additionalProperties:
                         type: string
-                      description: What Commodore selects configuration by, such as cloud, distribution and region.
+                      description: Commodore selects configuration by these facts, such as cloud, distribution and
+                        region.
                       type: object
                     gitHostKeys:
-                      description: The Git server's lines for known_hosts.
+                      description: These are the Git server's lines for known_hosts.
                       type: string
                     gitRepoTemplate:
-                      description: How the operator sets up the Git repository.
+                      description: This says how the operator sets up the Git repository.
                       properties:
                         accessToken:
-                          description: Asks for a project access token.
+                          description: This asks for a project access token.
                           properties:
                             secretRef:
-                              description: The Secret in which the operator keeps the token.
+                              description: The operator keeps the token in this Secret.
                               type: string
                           type: object
                         apiSecretRef:
-                          description: The Secret with the Git server's address and API token.
+                          description: This Secret has the Git server's address and API token.
                           properties:
                             name:
                               type: string
@@ -1132,7 +1135,7 @@
                               type: string
                           type: object
                         ciVariables:
-                          description: Variables for the repository's CI.
+                          description: The repository's CI gets these variables.
                           items:
                             properties:
                               gitlabOptions:
@@ -1176,7 +1179,7 @@
                           - Adopt
                           type: string
                         deletionPolicy:
-                          description: What becomes of the repository when its owner is deleted.
+                          description: This says what becomes of the repository when its owner is deleted.
                           enum:
                           - Delete
                           - Retain
@@ -1192,7 +1195,7 @@
                               writeAccess:
                                 type: boolean
                             type: object
-                          description: Public SSH keys that get access, by name.
+                          description: These public SSH keys get access, each under a name.
                           type: object
                         displayName:
                           type: string
@@ -1204,13 +1207,13 @@
                               writeAccess:
                                 type: boolean
                             type: object
-                          description: SSH keys for the operator to generate, by name.
+                          description: The operator generates these SSH keys, each under a name.
                           type: object
                         path:
-                          description: The group that holds the repository.
+                          description: This group holds the repository.
                           type: string
                         repoName:
-                          description: The repository's name within its group.
+                          description: The repository has this name within its group.
                           type: string
                         repoType:
                           description: '`unmanaged` keeps the operator away from the repository.'
@@ -1221,31 +1224,32 @@
                         templateFiles:
                           additionalProperties:
                             type: string
-                          description: Files to commit, by path.
+                          description: The operator commits these files, each at its path.
                           type: object
                       type: object
                     gitRepoURL:
-                      description: The catalog repository. The operator sets it for a managed one.
+                      description: This is the URL of the catalog repository. The operator sets it for a managed
+                        one.
                       type: string
                     globalGitRepoRevision:
-                      description: Overrides the tenant's globalGitRepoRevision.
+                      description: This overrides the tenant's globalGitRepoRevision.
                       type: string
                     tenantGitRepoRevision:
-                      description: Overrides the tenant's gitRepoRevision.
+                      description: This overrides the tenant's gitRepoRevision.
                       type: string
                     tenantRef:
-                      description: The tenant that the cluster belongs to.
+                      description: The cluster belongs to this tenant.
                       properties:
                         name:
                           default: ''
                           type: string
                       type: object
                     tokenLifeTime:
-                      description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                      description: A bootstrap token is good for so long, given as a Go duration. 24h if empty.
                       type: string
                   type: object
                 compilePipeline:
-                  description: The CI pipeline in the tenant's repository that compiles its clusters' catalogs.
+                  description: The CI pipeline in the tenant's repository compiles its clusters' catalogs.
                   properties:
                     enabled:
                       type: boolean
@@ -1261,7 +1265,7 @@
                   - Adopt
                   type: string
                 deletionPolicy:
-                  description: What becomes of the repository when the tenant is deleted.
+                  description: This says what becomes of the repository when the tenant is deleted.
                   enum:
                   - Delete
                   - Retain
@@ -1272,17 +1276,17 @@
                 gitRepoRevision:
                   type: string
                 gitRepoTemplate:
-                  description: How the operator sets up the Git repository.
+                  description: This says how the operator sets up the Git repository.
                   properties:
                     accessToken:
-                      description: Asks for a project access token.
+                      description: This asks for a project access token.
                       properties:
                         secretRef:
-                          description: The Secret in which the operator keeps the token.
+                          description: The operator keeps the token in this Secret.
                           type: string
                       type: object
                     apiSecretRef:
-                      description: The Secret with the Git server's address and API token.
+                      description: This Secret has the Git server's address and API token.
                       properties:
                         name:
                           type: string
@@ -1290,7 +1294,7 @@
                           type: string
                       type: object
                     ciVariables:
-                      description: Variables for the repository's CI.
+                      description: The repository's CI gets these variables.
                       items:
                         properties:
                           gitlabOptions:
@@ -1334,7 +1338,7 @@
                       - Adopt
                       type: string
                     deletionPolicy:
-                      description: What becomes of the repository when its owner is deleted.
+                      description: This says what becomes of the repository when its owner is deleted.
                       enum:
                       - Delete
                       - Retain
@@ -1350,7 +1354,7 @@
                           writeAccess:
                             type: boolean
                         type: object
-                      description: Public SSH keys that get access, by name.
+                      description: These public SSH keys get access, each under a name.
                       type: object
                     displayName:
                       type: string
@@ -1362,13 +1366,13 @@
                           writeAccess:
                             type: boolean
                         type: object
-                      description: SSH keys for the operator to generate, by name.
+                      description: The operator generates these SSH keys, each under a name.
                       type: object
                     path:
-                      description: The group that holds the repository.
+                      description: This group holds the repository.
                       type: string
                     repoName:
-                      description: The repository's name within its group.
+                      description: The repository has this name within its group.
                       type: string
                     repoType:
                       description: '`unmanaged` keeps the operator away from the repository.'
@@ -1379,16 +1383,17 @@
                     templateFiles:
                       additionalProperties:
                         type: string
-                      description: Files to commit, by path.
+                      description: The operator commits these files, each at its path.
                       type: object
                   type: object
                 gitRepoURL:
-                  description: The tenant's configuration repository. The operator sets it for a managed one.
+                  description: This is the URL of the tenant's configuration repository. The operator sets it for
+                    a managed one.
                   type: string
                 globalGitRepoRevision:
                   type: string
                 globalGitRepoURL:
-                  description: The configuration repository that all tenants share.
+                  description: All tenants share this configuration repository.
                   type: string
               type: object
             status:
@@ -1436,7 +1441,7 @@
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: Fills the empty fields of tenants, and of clusters that name it.
+          description: A TenantTemplate fills the empty fields of tenants, and of clusters that name it.
           properties:
             apiVersion:
               type: string
@@ -1447,7 +1452,7 @@
             spec:
               properties:
                 clusterTemplate:
-                  description: Fills the empty fields of the tenant's clusters. Its strings are Go templates.
+                  description: This fills the empty fields of the tenant's clusters. Its strings are Go templates.
                   properties:
                     creationPolicy:
                       description: '`Adopt` takes over a repository that exists already.'
@@ -1456,7 +1461,8 @@
                       - Adopt
                       type: string
                     deletionPolicy:
-                      description: What becomes of the repository and the Vault secrets when the cluster is deleted.
+                      description: This says what becomes of the repository and the Vault secrets when the cluster
+                        is deleted.
                       enum:
                       - Delete
                       - Retain
@@ -1465,28 +1471,29 @@
                     displayName:
                       type: string
                     enableCompilePipeline:
-                      description: Whether the tenant's pipeline compiles this cluster's catalog.
+                      description: This says whether the tenant's pipeline compiles this cluster's catalog.
                       type: boolean
                     facts:
                       additionalProperties:
                         type: string
-                      description: What Commodore selects configuration by, such as cloud, distribution and region.
+                      description: Commodore selects configuration by these facts, such as cloud, distribution and
+                        region.
                       type: object
                     gitHostKeys:
-                      description: The Git server's lines for known_hosts.
+                      description: These are the Git server's lines for known_hosts.
                       type: string
                     gitRepoTemplate:
-                      description: How the operator sets up the Git repository.
+                      description: This says how the operator sets up the Git repository.
                       properties:
                         accessToken:
-                          description: Asks for a project access token.
+                          description: This asks for a project access token.
                           properties:
                             secretRef:
-                              description: The Secret in which the operator keeps the token.
+                              description: The operator keeps the token in this Secret.
                               type: string
                           type: object
                         apiSecretRef:
-                          description: The Secret with the Git server's address and API token.
+                          description: This Secret has the Git server's address and API token.
                           properties:
                             name:
                               type: string
@@ -1494,7 +1501,7 @@
                               type: string
                           type: object
                         ciVariables:
-                          description: Variables for the repository's CI.
+                          description: The repository's CI gets these variables.
                           items:
                             properties:
                               gitlabOptions:
@@ -1538,7 +1545,7 @@
                           - Adopt
                           type: string
                         deletionPolicy:
-                          description: What becomes of the repository when its owner is deleted.
+                          description: This says what becomes of the repository when its owner is deleted.
                           enum:
                           - Delete
                           - Retain
@@ -1554,7 +1561,7 @@
                               writeAccess:
                                 type: boolean
                             type: object
-                          description: Public SSH keys that get access, by name.
+                          description: These public SSH keys get access, each under a name.
                           type: object
                         displayName:
                           type: string
@@ -1566,13 +1573,13 @@
                               writeAccess:
                                 type: boolean
                             type: object
-                          description: SSH keys for the operator to generate, by name.
+                          description: The operator generates these SSH keys, each under a name.
                           type: object
                         path:
-                          description: The group that holds the repository.
+                          description: This group holds the repository.
                           type: string
                         repoName:
-                          description: The repository's name within its group.
+                          description: The repository has this name within its group.
                           type: string
                         repoType:
                           description: '`unmanaged` keeps the operator away from the repository.'
@@ -1583,31 +1590,32 @@
                         templateFiles:
                           additionalProperties:
                             type: string
-                          description: Files to commit, by path.
+                          description: The operator commits these files, each at its path.
                           type: object
                       type: object
                     gitRepoURL:
-                      description: The catalog repository. The operator sets it for a managed one.
+                      description: This is the URL of the catalog repository. The operator sets it for a managed
+                        one.
                       type: string
                     globalGitRepoRevision:
-                      description: Overrides the tenant's globalGitRepoRevision.
+                      description: This overrides the tenant's globalGitRepoRevision.
                       type: string
                     tenantGitRepoRevision:
-                      description: Overrides the tenant's gitRepoRevision.
+                      description: This overrides the tenant's gitRepoRevision.
                       type: string
                     tenantRef:
-                      description: The tenant that the cluster belongs to.
+                      description: The cluster belongs to this tenant.
                       properties:
                         name:
                           default: ''
                           type: string
                       type: object
                     tokenLifeTime:
-                      description: How long a bootstrap token is good, as a Go duration. 24h if empty.
+                      description: A bootstrap token is good for so long, given as a Go duration. 24h if empty.
                       type: string
                   type: object
                 compilePipeline:
-                  description: The CI pipeline in the tenant's repository that compiles its clusters' catalogs.
+                  description: The CI pipeline in the tenant's repository compiles its clusters' catalogs.
                   properties:
                     enabled:
                       type: boolean
@@ -1623,7 +1631,7 @@
                   - Adopt
                   type: string
                 deletionPolicy:
-                  description: What becomes of the repository when the tenant is deleted.
+                  description: This says what becomes of the repository when the tenant is deleted.
                   enum:
                   - Delete
                   - Retain
@@ -1634,17 +1642,17 @@
                 gitRepoRevision:
                   type: string
                 gitRepoTemplate:
-                  description: How the operator sets up the Git repository.
+                  description: This says how the operator sets up the Git repository.
                   properties:
                     accessToken:
-                      description: Asks for a project access token.
+                      description: This asks for a project access token.
                       properties:
                         secretRef:
-                          description: The Secret in which the operator keeps the token.
+                          description: The operator keeps the token in this Secret.
                           type: string
                       type: object
                     apiSecretRef:
-                      description: The Secret with the Git server's address and API token.
+                      description: This Secret has the Git server's address and API token.
                       properties:
                         name:
                           type: string
@@ -1652,7 +1660,7 @@
                           type: string
                       type: object
                     ciVariables:
-                      description: Variables for the repository's CI.
+                      description: The repository's CI gets these variables.
                       items:
                         properties:
                           gitlabOptions:
@@ -1696,7 +1704,7 @@
                       - Adopt
                       type: string
                     deletionPolicy:
-                      description: What becomes of the repository when its owner is deleted.
+                      description: This says what becomes of the repository when its owner is deleted.
                       enum:
                       - Delete
                       - Retain
@@ -1712,7 +1720,7 @@
                           writeAccess:
                             type: boolean
                         type: object
-                      description: Public SSH keys that get access, by name.
+                      description: These public SSH keys get access, each under a name.
                       type: object
                     displayName:
                       type: string
@@ -1724,13 +1732,13 @@
                           writeAccess:
                             type: boolean
                         type: object
-                      description: SSH keys for the operator to generate, by name.
+                      description: The operator generates these SSH keys, each under a name.
                       type: object
                     path:
-                      description: The group that holds the repository.
+                      description: This group holds the repository.
                       type: string
                     repoName:
-                      description: The repository's name within its group.
+                      description: The repository has this name within its group.
                       type: string
                     repoType:
                       description: '`unmanaged` keeps the operator away from the repository.'
@@ -1741,16 +1749,17 @@
                     templateFiles:
                       additionalProperties:
                         type: string
-                      description: Files to commit, by path.
+                      description: The operator commits these files, each at its path.
                       type: object
                   type: object
                 gitRepoURL:
-                  description: The tenant's configuration repository. The operator sets it for a managed one.
+                  description: This is the URL of the tenant's configuration repository. The operator sets it for
+                    a managed one.
                   type: string
                 globalGitRepoRevision:
                   type: string
                 globalGitRepoURL:
-                  description: The configuration repository that all tenants share.
+                  description: All tenants share this configuration repository.
                   type: string
               type: object
           type: object

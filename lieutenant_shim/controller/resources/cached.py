@@ -81,7 +81,7 @@ class Summary(NamedTuple):
     containers: tuple[str, ...] = ()
     """These are the keys of the Namespaces and CRDs that it may delete, as `kinds.container` gives them."""
     retains_in: tuple[str, ...] = ()
-    """It has retained objects in the containers with these keys."""
+    """The instance has retained objects in the containers with these keys."""
     has_data_in: tuple[str, ...] = ()
 
     @classmethod

@@ -1,1 +1,1 @@
-"""The embedded store: manifests in one SQLite file, templates in a folder, and one token."""
+"""The embedded store keeps manifests in one SQLite file and templates in a folder, and has one token."""

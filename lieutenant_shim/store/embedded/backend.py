@@ -1,4 +1,4 @@
-"""The Store contract, on SQLite."""
+"""This module keeps the Store contract on SQLite."""
 
 import getpass
 import hmac

@@ -1,4 +1,4 @@
-"""The template folder, parsed again only when a file in it has changed.
+"""The template folder is parsed again only when a file in it has changed.
 
 What is raised here reaches the API's callers, so it names a file from within the folder. The log has the whole path.
 """
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 class TemplateFolder:
     def __init__(self, folder: Path) -> None:
-        """Refuses a folder with any fault, while whoever starts the process is there to see it."""
+        """Refuse a folder with any fault, while whoever starts the process is there to see it."""
         self._folder = folder
         if not folder.is_dir():
             raise errors.Unavailable(f"the template folder {folder} is gone")
@@ -29,7 +29,10 @@ class TemplateFolder:
             raise errors.TemplateError(str(error)) from error
 
     def read(self) -> list[Manifest]:
-        """A faulty template whose name is known comes as a stand-in, which fails only those who use it."""
+        """Return the folder's templates.
+
+        A faulty one whose name is known comes as a stand-in, which fails only those who use it.
+        """
         if not self._folder.is_dir():
             log.error("the template folder %s is gone", self._folder)
             raise errors.Unavailable("the template folder is gone")

@@ -36,9 +36,12 @@ class KubernetesBackend:
         if not names.DNS_LABEL.fullmatch(self.namespace):
             raise errors.BadSetting(f"-n or NAMESPACE: {self.namespace!r} is not the name of a namespace")
         self.client = Client(Connection(settings))
-        """The service's own identity."""
+        """This client has the service's own identity."""
         self.retries = 0 if serving else 10
-        """After a 429, as kubectl does. A server passes the 429 on to its caller instead."""
+        """A call is repeated so often after a 429, as kubectl does.
+
+        A server passes the 429 on to its caller instead.
+        """
         self._several_workers = settings.several_workers
         self.informers: dict[Kind, Informer[Any]] = {}
         self._writing: WeakValueDictionary[tuple[Kind, str], threading.Lock] = WeakValueDictionary()
