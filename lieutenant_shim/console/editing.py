@@ -88,7 +88,7 @@ class _Editor:
         return self._entries.get(TENANT)
 
     def _basis(self) -> str:
-        asked = [self._entries.body(), self._resets, self._entries.unnamed]
+        asked = [self._entries.body(), self._resets, self._entries.half_fact]
         return previews.basis(self._visit.caller, asked, self._stored, self._tenant, self._entries.templates)
 
     def _write(self, caller: Caller) -> Outcome:
@@ -114,7 +114,7 @@ class _Editor:
             if not self._stored or TEMPLATES in entries.edits:  # An object that waits for either can still be mended.
                 return self._choose(statuses.fail(visit.req, visit.resp, error))
         shown, basis, outcome = controls.of(entries, inputs), "", None
-        if preview and not entries.unnamed:
+        if preview and not entries.half_fact:
             try:
                 basis = self._basis()
                 outcome = self._write(replace(visit.caller, dry_run=True))

@@ -29,8 +29,8 @@ class Entries:
     """The form was drawn with these values, and somebody else has changed them since."""
     resets: list[str] = field(default_factory=list)
     """These overrides are to go back to the templates."""
-    unnamed: str = ""
-    """This was typed as a new fact's value, without a name."""
+    half_fact: dict[str, str] = field(default_factory=dict)
+    """This holds the name or the value of a new fact, if only one of the two was typed."""
 
     @classmethod
     def read(cls, visit: Visit, view: View | None) -> "Entries":
@@ -44,10 +44,11 @@ class Entries:
                 entries.outdated[place] = was
             if _as_sent(text) != _as_sent(was):
                 entries.set(place, _as_sent(text).strip())
-        if not (key := visit.one("new-fact")):
-            entries.unnamed = visit.one("new-value")
-        elif value := visit.one("new-value"):
-            entries.set(("facts", key), value)
+        new = {name: visit.one(name) for name in ("new-fact", "new-value") if visit.one(name)}
+        if len(new) == 2:
+            entries.set(("facts", new["new-fact"]), new["new-value"])
+        else:
+            entries.half_fact = new
         if visit.one("chosen"):
             chosen = [value for name, value in visit.fields if name.startswith("choice") and value]
             kept = [name for name in entries.templates if name in chosen]  # Their order says which is the strongest.
@@ -80,7 +81,7 @@ class Entries:
 
     def fields(self) -> list[tuple[str, str]]:
         """Return the fewest fields from which `read` gives these entries again."""
-        found = [("reset", name) for name in self.resets] + [("new-value", self.unnamed)] * bool(self.unnamed)
+        found = [("reset", name) for name in self.resets] + list(self.half_fact.items())
         for place in self.edits | self.outdated:
             was = self.outdated.get(place, self.stored.get(place, ""))
             found += [(name_of(place), self.edits.get(place, was)), *self.origin(place, was)]

@@ -81,7 +81,9 @@ def _ago(time: str | datetime) -> str:
 
 def _rollout_line(settings: Settings, *selection: str) -> str:
     """Return the command that rolls out a selection in this service's store."""
-    store = ["--data-dir", str(settings.data_dir)] if settings.store == "embedded" else ["-n", settings.namespace]
+    store = ["-n", settings.namespace]
+    if settings.store == "embedded":
+        store = ["--store", "embedded", "--data-dir", str(settings.data_dir)]
     return shlex.join(["lieutenant-shim", "rollout", *store, *selection, "--apply"])
 
 

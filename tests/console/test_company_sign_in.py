@@ -91,7 +91,7 @@ def test_a_member_of_a_group_signs_in_at_the_provider_and_orders_a_cluster(page,
         "url => fetch(url, {method: 'POST', mode: 'no-cors', credentials: 'include', body: '{\"tenant\": \"t-acme\"}'})"
     )
     page.evaluate(send, f"{proxy}/clusters")
-    processes.eventually(lambda: re.search(r'"POST", "path": "other", "status": 403', api.process.output))
+    processes.eventually(lambda: '"POST","path":"other","status":403' in api.process.output)
     assert [each["metadata"]["name"] for each in api.kube.list("Cluster")] == ["c-sold"]
 
     page.goto(f"{proxy}/ui/")

@@ -155,6 +155,14 @@ def test_a_template_that_uses_the_time_can_be_ordered(embedded):
     assert embedded.post("/ui/order", data=fields | {"confirm": confirmation(first)}).url.endswith("done=created")
 
 
+@pytest.mark.parametrize("half", ["new-fact", "new-value"])
+def test_half_of_a_new_fact_is_a_mistake_and_is_kept(embedded, half):
+    shown = embedded.post("/ui/clusters/c-moss/change", data={half: "typed", "displayName": "New"}).text
+    assert f'name="{half}" value="typed"' in shown
+    assert "needs both a name and a value" in shown
+    assert 'name="confirm"' not in shown
+
+
 def test_a_form_too_long_for_a_url_is_previewed_and_saved(embedded):
     add_cluster(embedded, "c-wordy")
     fields = {"facts.notes": "ä" * 20_000}
