@@ -62,8 +62,8 @@ class Controller:
 
         writer = LeaderClient(client.connection, lease=self._lease)
         self._events = events.Events(writer, namespace)
-        self._store = KubernetesStore(backend, writer)
-        self._owners = Owners(self._store, self._cache, self._events, settings)
+        self._recorder = backend.as_service()
+        self._owners = Owners(KubernetesStore(backend, writer), self._cache, self._events, settings)
         self._templates = Templates(writer, self._cache)
         self._instances = Instances(writer, self._cache, self._watches, self._events, self._owners, self._queue.add)
         REGISTRY.register(InstanceMetrics(self._cache, lambda: self._lease.held))
@@ -152,10 +152,11 @@ class Controller:
         RESYNCS.inc()
 
     def _changed(self, kind: names.Kind, old: Any, new: Any) -> None:
+        # Every replica records, so that a change of the leader loses nothing. A write's version keeps it to one entry.
+        if kind.kind in OWNER_KINDS and (self._started or not self._cache.trouble()):
+            recording.record(self._recorder, old, new)
         if not self._started:  # Until then, the first resync covers it.
             return
-        if kind.kind in OWNER_KINDS and self._lease.held:
-            recording.record(self._store, old, new)
         for job in self._triggers.of_change(kind, old, new):
             if job.kind == resources.TEMPLATE.kind:
                 self._statuses.add(job, self._summary_seconds)
