@@ -1,7 +1,7 @@
 """This part measures the table on both stores, and what keeping Activities costs the API.
 
 Every cluster on Kubernetes has an Activity with a full history and the time of a report. With `--baseline`, a program
-from before Activities serves the same fleet afterwards, for its memory and for the time of a write.
+from before Activities serves the same fleet too, for its memory and for the time of a write.
 """
 
 import itertools
@@ -40,7 +40,8 @@ def _of_size(plane, folder, size, options):
         fleet.await_cache(api)
         eventually(lambda: "lieutenant_shim_clusters{" in api.get("/metrics").text, 600)
         table, listed = (milliseconds(api.url, api.token, path) for path in ("/fleet", "/clusters"))
-        write, mib = _write(api, options), api.process.peak_mib()
+        (write,), mib = _writes([api], options), api.process.peak_mib()
+        compared = _compare(api, folder, options) if options.baseline else {}
     with EmbeddedService(folder, bundled.TEMPLATES) as api:
         fleet.seed_embedded(api, size)
         local_table, local_list = (milliseconds(api.url, api.token, path) for path in ("/fleet", "/clusters"))
@@ -53,24 +54,30 @@ def _of_size(plane, folder, size, options):
         "Change a fact, ms": write,
         "The API's peak MiB": mib,
     }
-    if options.baseline:
-        with KubernetesService(folder, kube, program=options.baseline) as api:
-            fleet.await_cache(api)
-            milliseconds(api.url, api.token, "/clusters")
-            found["Change a fact, as a multiple of the baseline's time"] = write / _write(api, options)
-            found["MiB more than the baseline"] = mib - api.process.peak_mib()
-    return found
+    return found | compared
 
 
-def _write(api, options):
-    """Return the milliseconds until a write's answer. They come apart, as people's do, so each finds the API idle."""
-    seconds = []
+def _compare(ours, folder, options):
+    with KubernetesService(folder, ours.kube, program=options.baseline) as theirs:
+        fleet.await_cache(theirs)
+        theirs.get("/clusters", timeout=300)
+        new, old = _writes([ours, theirs], options)
+        return {
+            "Change a fact, as a multiple of the baseline's time": new / old,
+            "MiB more than the baseline": ours.process.peak_mib() - theirs.process.peak_mib(),
+        }
+
+
+def _writes(services, options):
+    """Return each service's milliseconds until a write's answer. They take turns, with a pause before each."""
+    seconds = [[] for _ in services]
     for number in range(options.requests):
-        body = {"facts": {"workers": str(next(_serial))}}
         path = f"/clusters/{fleet.cluster_id(number % fleet.PER_TENANT)}"
-        seconds.append(load.send(api.url, [Request("PATCH", path, api.token, body)], 1))
-        time.sleep(0.05)
-    return statistics.median(seconds) * 1000
+        for api, own in zip(services, seconds, strict=True):
+            time.sleep(0.15)
+            body = {"facts": {"workers": str(next(_serial))}}
+            own.append(load.send(api.url, [Request("PATCH", path, api.token, body)], 1))
+    return [statistics.median(own) * 1000 for own in seconds]
 
 
 def _add_activities(kube):

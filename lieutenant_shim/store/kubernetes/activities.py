@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,6 +16,7 @@ from lieutenant_shim.model.activity import Content
 log = logging.getLogger(__name__)
 
 _THREADS, _MOST_WAITING = 4, 64
+_HEAD_START_SECONDS = 0.05  # For the answer to the request, with which the write would compete for a core.
 _TRIES = 20
 _WATCH_SECONDS = 30
 
@@ -30,11 +32,14 @@ class Background:
     def run(self, write: Callable[[], None]) -> None:
         """Start a write. When too many are waiting, the caller makes it, which slows a flood and loses nothing."""
         if self._room.acquire(blocking=False):
-            self._threads.submit(self._try, write).add_done_callback(lambda _: self._room.release())
+            self._threads.submit(self._try, write, time.monotonic() + _HEAD_START_SECONDS).add_done_callback(
+                lambda _: self._room.release()
+            )
         else:
             self._try(write)
 
-    def _try(self, write: Callable[[], None]) -> None:
+    def _try(self, write: Callable[[], None], start: float = 0) -> None:
+        time.sleep(max(0, start - time.monotonic()))
         try:
             write()
             self._told.clear()
@@ -118,8 +123,8 @@ def _content(stored: Manifest | None, owner: Manifest) -> Content:
 
 
 def _report(stored: Manifest) -> tuple[str, str] | None:
-    time = names.annotation(stored, activity.LAST_SEEN)
-    return (_owner_uid(stored), time) if time else None
+    seen = names.annotation(stored, activity.LAST_SEEN)
+    return (_owner_uid(stored), seen) if seen else None
 
 
 def _owner_uid(stored: Manifest) -> str:
