@@ -36,6 +36,8 @@ def retry_on_conflict(store: Store, attempt: Callable[[], T]) -> T:
 
 def add_status(store: Store, kind: Kind, created: Manifest, status: Manifest, warnings: list[str]) -> Manifest:
     """Give a new object its status. A failure is a warning, since an error would invite a second create."""
+    if not status:
+        return created
     name = names.name_of(created)
 
     def write(current: Manifest) -> Manifest:

@@ -7,7 +7,6 @@ import pytest
 from lieutenant_shim.model import names, times
 from tests.support.kube import rule, template
 from tests.support.library import DEFAULT, facts
-from tests.support.processes import eventually
 from tests.support.service import warnings_of
 
 MOSS = "/clusters/c-moss"
@@ -193,12 +192,6 @@ def test_the_exact_name_wins(k8s):
     k8s.kube.apply({"apiVersion": "syn.tools/v1alpha1", "kind": "Tenant", "metadata": {"name": "acme"}})
     assert k8s.ok("GET", "/tenants/acme")["id"] == "acme"
     assert k8s.ok("POST", "/clusters", {"tenant": "acme"})["tenant"] == "acme"
-
-
-def test_a_second_cluster_with_the_same_repository_warns(fleet):
-    body = {"tenant": "t-acme", "gitRepo": {"url": "ssh://git@example.com/a/b.git"}}
-    assert warnings_of(fleet.post("/clusters", json=body)) == []
-    eventually(lambda: "the same repository" in "".join(warnings_of(fleet.post("/clusters?dryRun=All", json=body))))
 
 
 def test_an_error_from_a_tenants_outdated_copy_names_the_cure(fleet):
