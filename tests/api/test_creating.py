@@ -60,7 +60,8 @@ def test_named_templates_fill_tenant_and_cluster_and_request_text_is_never_rende
 
 
 def test_ids_are_generated_or_prefixed_and_taken_once(api):
-    assert re.fullmatch(r"t-[a-z]+-[a-z]+-\d{4}", api.ok("POST", "/tenants", {"gitRepo": {"url": URL}})["id"])
+    nameless = {"gitRepo": {"url": "ssh://git@git.example.com/other/config.git"}}
+    assert re.fullmatch(r"t-[a-z]+-[a-z]+-\d{4}", api.ok("POST", "/tenants", nameless)["id"])
     assert api.ok("POST", "/tenants", TENANT | {"id": "a" * 61})["id"] == "t-" + "a" * 61
     assert api.refusal("POST", "/tenants", TENANT | {"id": "a" * 61})[0] == 409
 
