@@ -4,6 +4,7 @@ import io
 import pytest
 
 from tests.support import commands
+from tests.support.kube import manifest
 from tests.support.library import facts
 from tests.support.processes import eventually
 from tests.support.service import warnings_of
@@ -139,6 +140,11 @@ def test_the_table_needs_the_right_to_list_and_the_metrics_count_its_phases(flee
         assert fleet.refusal("GET", "/fleet", token=fleet.kube.account("nobody"))[0] == 403
     wanted = ['{phase="installed"} 3.0', '{phase="awaiting-install"} 1.0', '{phase="silent"} 0.0']
     eventually(lambda: all(f"lieutenant_shim_clusters{each}" in fleet.get("/metrics").text for each in wanted))
+
+
+def test_kubectl_shows_several_templates(kube):
+    kube.apply(manifest("Cluster", "c-moss", {}, annotations={"lieutenant-shim.dev/templates": "prod, eu"}))
+    assert "prod, eu" in kube.kubectl("get", "clusters").stdout
 
 
 def test_every_selection_points_out_a_fact_that_no_cluster_has(fleet):
