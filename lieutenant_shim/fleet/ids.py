@@ -36,18 +36,18 @@ def candidates(kind: Kind, given: str) -> list[str]:
 
 def for_new(kind: Kind, given: str) -> str:
     if not names.DNS_LABEL.fullmatch(name := prefixed(kind, given)):
-        raise _bad("id", given)
+        reason = _fault("id", given)
+        raise errors.BadRequest(reason, problems=[Problem(("id",), reason, "bad-request")])
     return name
 
 
 def existing(given: str, what: str = "id") -> str:
     """Return an id if an object can have it. One made with kubectl may have any name that Kubernetes takes."""
     if not names.DNS_NAME.fullmatch(given):
-        raise _bad(what, given)
+        raise errors.BadRequest(_fault(what, given))
     return given
 
 
-def _bad(what: str, given: str) -> errors.BadRequest:
+def _fault(what: str, given: str) -> str:
     rule = "lower-case letters, digits and '-', ending in a letter or digit"
-    reason = f"{what} {given[:80]!r} is not valid: use {rule}, and at most 63 with the prefix"
-    return errors.BadRequest(reason, problems=[Problem((what,), reason, "bad-request")])
+    return f"{what} {given[:80]!r} is not valid: use {rule}, and at most 63 with the prefix"
