@@ -25,15 +25,16 @@ paths:
       tags: [tenants]
       operationId: listTenants
       summary: List the tenants
-      parameters: &select
+      parameters: &list
         - $ref: '#/components/parameters/tenant'
         - $ref: '#/components/parameters/cluster'
         - $ref: '#/components/parameters/template'
         - $ref: '#/components/parameters/fact'
         - $ref: '#/components/parameters/labelSelector'
+        - {name: sort_by, in: query, schema: {type: string, enum: [id, tenant, displayName], default: id}}
       responses:
         '200':
-          description: The tenants, by id.
+          description: The tenants.
           content:
             application/json:
               schema: {type: array, items: {$ref: '#/components/schemas/Tenant'}}
@@ -133,13 +134,7 @@ paths:
       tags: [clusters]
       operationId: listClusters
       summary: List the clusters
-      parameters:
-        - $ref: '#/components/parameters/tenant'
-        - $ref: '#/components/parameters/cluster'
-        - $ref: '#/components/parameters/template'
-        - $ref: '#/components/parameters/fact'
-        - $ref: '#/components/parameters/labelSelector'
-        - {name: sort_by, in: query, schema: {type: string, enum: [id, tenant, displayName], default: id}}
+      parameters: *list
       responses:
         '200':
           description: The clusters.
@@ -370,7 +365,12 @@ paths:
       operationId: getStatus
       summary: See who uses each template, and who is behind
       description: Needs the right to list tenants, clusters and TenantTemplates.
-      parameters: *select
+      parameters:
+        - $ref: '#/components/parameters/tenant'
+        - $ref: '#/components/parameters/cluster'
+        - $ref: '#/components/parameters/template'
+        - $ref: '#/components/parameters/fact'
+        - $ref: '#/components/parameters/labelSelector'
       responses:
         '200':
           description: The selected objects, and the templates that they use.
@@ -551,7 +551,7 @@ components:
       description: |
         400 a bad request, 401 a missing or unknown token, 403 not allowed or protected, 404 not found, 409 the id is
         taken or another object is in the way, 412 a stale `If-Match`,
-        413 too large, 422 an input is broken, a template cannot fill the object or the store refuses it,
+        413, 414 and 431 too large, 422 an input is broken, a template cannot fill the object or the store refuses it,
         429 and 503 try again after `Retry-After` seconds, 501 not on this store.
       content:
         application/json:

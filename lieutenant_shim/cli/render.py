@@ -18,12 +18,12 @@ from lieutenant_shim.yamlfiles import writing
 @click.command(cls=options.Command)
 @sources.arguments
 @options.namespace
-@click.option("--objects-only", is_flag=True, help="Print only tenants and clusters, as for kubectl apply.")
+@click.option("--objects-only", is_flag=True, help="Print only tenants and clusters, as for kubectl create.")
 @click.option("--explain", is_flag=True, help="Show where each field came from.")
 @click.option(
     "--no-sources",
     is_flag=True,
-    help=f"Leave out {names.SOURCES}. For reading: applied without it, no field follows a rollout.",
+    help=f"Leave out {names.SOURCES}. For reading: stored without it, no field follows a rollout.",
 )
 @click.option("-o", "--output", type=click.Choice(["yaml", "json"]), default="yaml", help="Default: yaml.")
 def render(
