@@ -111,11 +111,21 @@ def test_what_a_released_library_accepts_is_still_accepted_with_the_same_fields(
     for number, (tenant, name, facts) in enumerate(itertools.product(theirs, theirs, [{}, odd])):
         cluster = as_manifest("Cluster", {"id": f"c-{number}", "tenant": f"t-{tenant}", "template": name})
         objects.append(paths.patched(cluster, {"spec": {"facts": facts}}))
-    (tmp_path / "fleet.json").write_text(json.dumps(objects))
+    fleet = tmp_path / "fleet.json"
+    fleet.write_text(json.dumps(objects))
+    tried = release.shim("render", "-f", fleet, "--templates", release.source / "templates")
+    refused = set(re.findall(r"error: (?:Tenant|Cluster) (\S+):", tried.stderr))
+    accepted = [
+        each
+        for each in objects
+        if refused.isdisjoint([names.name_of(each), paths.get(each, "spec", "tenantRef", "name")])
+    ]
+    assert len(accepted) > len(objects) / 4
+    fleet.write_text(json.dumps(accepted))
 
     def specs(run, folder):
-        done = run("render", "-f", tmp_path / "fleet.json", "--templates", folder, "-o", "json")
-        assert done.returncode == 0, done.stderr
+        done = run("render", "-f", fleet, "--templates", folder, "-o", "json")
+        assert done.returncode == 0, re.findall(".*error: .*", done.stderr)
         return {names.name_of(item): item["spec"] for item in json.loads(done.stdout)["items"]}
 
     assert specs(shim, bundled.TEMPLATES) == specs(release.shim, release.source / "templates")

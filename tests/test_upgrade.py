@@ -4,7 +4,6 @@ No pod runs here. Each program is a local process, with the account and the vari
 """
 
 import os
-import subprocess
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -165,10 +164,9 @@ def test_the_changelogs_steps_keep_the_fleet_and_stewards_token(site, tmp_path):
 
         # Steps 1 and 2 back up and lint.
         backup = tmp_path / "backup.yaml"
-        command = [release.program, "export"]
-        backup.write_bytes(
-            subprocess.run(command, env=environment(PYTHONPATH="", **as_admin), capture_output=True, check=True).stdout
-        )
+        exported = release.shim("export", **as_admin)
+        assert exported.returncode == 0, exported.stderr
+        backup.write_text(exported.stdout, encoding="utf-8")
         succeeds("lint", release.source / "templates")
 
         # Steps 3 to 6 change the overlay, and apply it while the old programs still run.

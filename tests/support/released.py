@@ -26,6 +26,10 @@ class Release:
                 self._install(commit)
                 (self.source / "installed").touch()
 
+    def shim(self, *arguments, **variables):
+        command, env = [self.program, *map(str, arguments)], environment(PYTHONPATH="", **variables)
+        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+
     def _install(self, commit):
         if not (shutil.which("uv") and shutil.which("git")):
             tools.lacking("installing a release needs uv and git on the PATH")
