@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from contextvars import ContextVar
 
 from pythonjsonlogger.orjson import OrjsonFormatter
@@ -11,11 +12,14 @@ request_id: ContextVar[str] = ContextVar("request_id", default="")
 
 def configure() -> None:
     """Send every logger's records there. Fields given as `extra=` become keys."""
-    handler = logging.StreamHandler()
-    handler.addFilter(_add_request_id)
-    handler.setFormatter(_Formatter(["levelname", "message"], rename_fields={"levelname": "level"}, timestamp="time"))
-    logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
+    logging.basicConfig(level=logging.INFO, handlers=[_as_json(logging.StreamHandler())], force=True)
     logging.captureWarnings(True)
+
+
+def configure_only(logger: logging.Logger) -> None:
+    """Send one logger's records there, for a command that says all else in plain text."""
+    logger.handlers, logger.propagate = [_as_json(_AboveProgress())], False
+    logger.setLevel(logging.INFO)
 
 
 def printable(text: str) -> str:
@@ -23,6 +27,18 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def _as_json(handler: logging.Handler) -> logging.Handler:
+    handler.addFilter(_add_request_id)
+    handler.setFormatter(_Formatter(["levelname", "message"], rename_fields={"levelname": "level"}, timestamp="time"))
+    return handler
+
+
+class _AboveProgress(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        """Look standard error up for each line, since a progress bar takes its place while it shows."""
+        sys.stderr.write(f"{self.format(record)}\n")
 
 
 class _Formatter(OrjsonFormatter):

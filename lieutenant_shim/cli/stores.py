@@ -12,8 +12,9 @@ from typing import Any
 
 import click
 
-from lieutenant_shim import errors, store
+from lieutenant_shim import errors, logs, store
 from lieutenant_shim.cli import options
+from lieutenant_shim.fleet import audit
 from lieutenant_shim.fleet.caller import Caller
 from lieutenant_shim.fleet.libraries import Libraries
 from lieutenant_shim.fleet.listing import Listing
@@ -26,7 +27,8 @@ from lieutenant_shim.store.kubernetes.backend import KubernetesBackend
 
 
 def opened(settings: Settings) -> store.Store:
-    """Open the store as the user's own identity."""
+    """Open the store as the user's own identity. Each write to it gets its line of the audit trail."""
+    logs.configure_only(audit.log)
     return _connected(settings).as_service()
 
 
