@@ -41,6 +41,8 @@ class Column(NamedTuple):
     scale: comparing.Scale | None = comparing.as_text
     """The scale is None if only the values can tell."""
     choices: Collection[str] = ()
+    id_of: Kind | None = None
+    """The column holds ids of this kind, which a condition may give without their prefix."""
 
 
 def text(value: Any) -> str:
@@ -85,8 +87,8 @@ class Columns:
             return self.phases.step(entry.summary)
 
         found = (
-            Column("id", attrgetter("id")),
-            Column("tenant", attrgetter("traits.tenant")),
+            Column("id", attrgetter("id"), id_of=self._kind),
+            Column("tenant", attrgetter("traits.tenant"), id_of=names.TENANT),
             Column("displayName", attrgetter("name")),
             Column("templates", lambda entry: entry.traits.templates or ""),
             Column("state", lambda entry: self._states.get(entry.id, ""), choices=inspect.STATES),

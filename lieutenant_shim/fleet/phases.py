@@ -52,6 +52,8 @@ class Phases:
         self._now, self._silent_before = times.stamp(now), times.stamp(now - SILENT_AFTER)
 
     def step(self, summary: Summary) -> Step:
+        if summary.obstacle == "no-url-yet" and not self._has_accounts:  # No operator follows such a store.
+            return _STEPS["no-url"]
         if summary.obstacle:
             return _STEPS[summary.obstacle]
         if seen := self.seen.get(summary.uid):

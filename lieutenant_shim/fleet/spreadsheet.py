@@ -10,7 +10,8 @@ from lieutenant_shim.fleet.table import Table
 MEDIA_TYPE = "text/csv; charset=utf-8"
 
 # A spreadsheet that expects another separator starts a new cell after a semicolon, a tab or a line break.
-_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*[-+=@])|^(?=[\t\r])")
+# In East Asian locales it also takes the full-width forms of these four signs.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*[-+=@\uff0d\uff0b\uff1d\uff20])|^(?=[\t\r])")
 
 
 def encode(table: Table) -> bytes:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from lieutenant_shim import errors
-from lieutenant_shim.fleet import columns, comparing, search
+from lieutenant_shim.fleet import columns, comparing, ids, search
 from lieutenant_shim.fleet.caller import Caller
 from lieutenant_shim.fleet.columns import Column, Columns
 from lieutenant_shim.fleet.comparing import Condition
@@ -96,6 +96,8 @@ def _test(column: Column, condition: Condition, entries: list[Entry], problems: 
         hint = names.nearest(condition.value, column.choices) or f"; it is one of {', '.join(column.choices)}"
         raise errors.BadRequest(f"there is no {column.name} {condition.value[:80]!r}{hint}")
     is_ordering = condition.sign not in ("=", "!=")
+    if column.id_of and condition.value and not is_ordering and condition.value not in map(column.read, entries):
+        condition = condition._replace(value=ids.prefixed(column.id_of, condition.value))
     if column.scale is comparing.as_time or (is_ordering and not column.scale):
         condition = condition.resolved()
     scale = column.scale or comparing.scale_of(column.name, [condition.value])

@@ -3,6 +3,7 @@ import pytest
 from tests.support import commands
 from tests.support.knowledge import last_seen
 from tests.support.kube import manifest, rule
+from tests.support.library import DEFAULT
 from tests.support.processes import eventually
 
 MOSS = "/clusters/c-moss"
@@ -71,3 +72,10 @@ def test_the_token_of_a_cluster_without_a_record_tells_whether_it_was_installed(
     if token:
         k8s.kube.patch("Cluster", "c-moss/status", {"status": {"bootstrapToken": token | {"token": "secret"}}})
     reaches(k8s, phase)
+
+
+def test_nobody_is_told_to_wait_for_an_operator_on_the_embedded_store(embedded):
+    embedded.add_templates(DEFAULT)
+    embedded.ok("POST", "/tenants", {"id": "t-beta"})
+    embedded.ok("POST", "/clusters", {"id": "c-fern", "tenant": "t-beta"})
+    assert row(embedded, "c-fern")["next"] == "Create its catalog repository, and set gitRepo.url."

@@ -83,6 +83,9 @@ def test_numbers_versions_and_times_compare_and_sort_as_such(fleet):
         "facts.os>4.9": "gke",
         "facts.cloud='aws'": "eks old",
         "facts.cloud<b": "eks old",
+        "tenant=acme": "eks gke new old",
+        "id!=eks": "gke new old",
+        "id=c-eks": "eks",
         "templates=eu": "new",
         "templates!=eu": "eks gke old",
         "phase=awaiting-install": "new",
@@ -125,6 +128,7 @@ def test_a_mistake_is_named_with_what_was_likely_meant(fleet):
 
 def test_csv_keeps_text_whole_and_makes_no_formula_of_it(embedded):
     texts = {"a": "=1+1", "b": " @SUM(A1)", "c": 'Zürich, "Nord"\nzwei', "d": "-5", "e": "-5+x", "f": "x;=1+1"}
+    texts["g"] = "\uff1d1+1"
     embedded.add_fleet(facts=texts, gitRepo={"url": "ssh://git@git.example.com/acme/moss.git"})
     columns = {"columns": ",".join(["id", "lastSeen", *(f"facts.{key}" for key in texts)])}
     answer = embedded.get("/fleet", params=columns, headers={"Accept": "text/csv"})
@@ -132,7 +136,7 @@ def test_csv_keeps_text_whole_and_makes_no_formula_of_it(embedded):
     assert answer.content == embedded.get("/fleet", params=columns | {"format": "csv"}).content
     assert answer.content.startswith(b"\xef\xbb\xbfid,lastSeen,")
     _, row = csv.reader(io.StringIO(answer.content.decode("utf-8-sig"), newline=""))
-    assert row == ["c-moss", "", "'=1+1", "' @SUM(A1)", texts["c"], "-5", "'-5+x", "x;'=1+1"]
+    assert row == ["c-moss", "", "'=1+1", "' @SUM(A1)", texts["c"], "-5", "'-5+x", "x;'=1+1", "'\uff1d1+1"]
 
 
 def test_the_table_needs_the_right_to_list_and_the_metrics_count_its_phases(fleet):
