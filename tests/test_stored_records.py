@@ -66,3 +66,13 @@ def test_labels_empty_values_and_a_manifests_url_keep_their_owners(restored):
     api.ok("POST", "/tenants", {"id": "t-late"})
     repository = api.manifest("/clusters/c-early")["spec"]["gitRepoTemplate"]
     assert repository.items() >= {"repoType": "auto", "path": "own", "repoName": "early"}.items()
+
+
+@pytest.mark.parametrize(("backup", "removed"), [("v1.1/export.yaml", "oncall backup"), ("v2/declined.yaml", "gone")])
+def test_a_stored_removal_is_not_lost_when_its_fact_is_renamed(restored, removed):
+    restored.add_templates(facts("gold", **dict.fromkeys(removed.split(), "1")))  # An apply drops only what it gave.
+    restored.add_templates(facts("gold", sla="1", pinned="1", renamed="1"))
+    done = shim("rollout", "--cluster", "c-moss", **restored.command)
+    assert done.returncode == 1
+    for fact in removed.split():
+        assert f"spec.facts.{fact}: leaves out a value that the templates no longer give" in done.stdout

@@ -27,7 +27,7 @@ _KINDS = {"cluster": names.CLUSTER, "tenant": names.TENANT}
 @click.option("--adopt", is_flag=True, help="Take over unrecorded fields that equal what the templates give.")
 @click.option("--set", "values", multiple=True, metavar="FIELD=VALUE", help="Give the objects their own value.")
 @click.option("--rename", multiple=True, metavar="OLD=NEW", help="Carry own values and removals to another field.")
-@click.option("--keep", multiple=True, metavar="FIELD", help="Keep an override of a fact that the templates dropped.")
+@click.option("--keep", multiple=True, metavar="FIELD", help="Say that a fact which templates dropped is not renamed.")
 @click.option("--add-template", multiple=True, metavar="NAME", help="Have the clusters name this template too, last.")
 @click.option("--remove-template", multiple=True, metavar="NAME", help="Have the clusters stop naming this template.")
 @click.option(

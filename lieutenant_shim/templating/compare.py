@@ -84,16 +84,19 @@ def make(now: Rendering, found: Collection[Change], take: Collection[ChangeKind]
         for path, source in provenance.intact(manifest, filling.sources).items():
             record.give(path, source)
         for path in renames.orphans(draft, filling):
-            del record.own[path]
+            record.let_go(path)
     if any(filling.sources.get(change.path, REMOVED).layer == provenance.FALLBACK for change in taken):
         _show_what_is_left(manifest)
 
     for path in draft.dropped - filling.unfilled.keys():
         record.own.pop(path, None)
-    if draft.occasion or record.sources != draft.stored.sources:  # Never alone, to spare the fleet a write.
-        for path, offer in filling.offers.items():
-            if offer.value and _is_own(result, path) and path not in draft.located:
-                record.own.setdefault(path, "")
+    # What the object overrides is never noted alone, to spare the fleet a write.
+    is_written = draft.occasion or record.sources != draft.stored.sources or (draft.edit.is_update and "update" in take)
+    offered = [path for path, offer in filling.offers.items() if offer.value] if is_written else []
+    for path in offered:
+        if _is_own(result, path) and path not in draft.located:
+            record.own.setdefault(path, "")
+    record.declined = renames.declined(result, [*record.declined, *offered])
     record.sources |= draft.located
     return result
 

@@ -68,6 +68,8 @@ class Record:
     """The tenant was created with this DEFAULT_API_SECRET_REF_NAME."""
     name: str = field(default="", compare=False)
     """The record was written for the object of this name. Not every record says."""
+    declined: frozenset[paths.Path] = frozenset()
+    """A layer gave these facts, and the object has removed, omitted or emptied them."""
 
     def copy(self) -> "Record":
         return replace(self, sources=dict(self.sources), own=dict(self.own), shared=dict(self.shared))
@@ -79,6 +81,12 @@ class Record:
     def make_own(self, path: paths.Path, mark: str = "") -> None:
         self.sources.pop(path, None)
         self.own[path] = mark
+
+    def let_go(self, path: paths.Path) -> None:
+        """Forget that a fact overrode or declined a layer's value. An empty one stays marked as such."""
+        self.declined -= {path}
+        if self.own.get(path) != EMPTY:
+            self.own.pop(path, None)
 
     def give(self, path: paths.Path, source: Source) -> None:
         """Count a field as filled or removed, and no longer as own."""
@@ -127,6 +135,7 @@ def read(manifest: Manifest) -> Record:
             bool(stored.get("default")),
             str(stored.get("secret", "")),
             str(stored.get("name", "")),
+            frozenset(_by_path(dict.fromkeys(stored.get("declined", ()), ""))),
         )
     except (ValueError, TypeError, AttributeError, JsonPointerException):
         return Record()
@@ -140,6 +149,7 @@ def write(manifest: Manifest, record: Record) -> None:
         "name": names.name_of(manifest),
         "own": {_pointer(path): mark for path, mark in record.own.items()},
         "shared": {_pointer(path): mark for path, mark in record.shared.items()},
+        "declined": sorted(map(_pointer, record.declined)),
         "state": "" if record.state == "complete" else record.state,
         "templates": record.templates,
         "default": record.default,
@@ -160,6 +170,7 @@ def _upgrade(stored: Manifest, sources: Sources, manifest: Manifest) -> tuple[Ma
     }
     if not {"templates", "state"} & stored.keys():  # Such a record has no layer for removals, so an absence is one.
         sources = {path: REMOVED if paths.get(manifest, *path) is None else each for path, each in sources.items()}
+    derived["declined"] = [_pointer(path) for path, each in sources.items() if each == REMOVED and path[-2] == "facts"]
     return derived | stored, sources
 
 

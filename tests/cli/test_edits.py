@@ -116,6 +116,10 @@ def rename_in_template(api):
     api.ok("POST", "/tenants", {"id": "t-acme", "template": "gold"})
     omits = {"annotations": {names.OMIT: "spec.facts.level"}}
     add_clusters(api, follows={}, born={"facts": {"level": "zero"}}, patched={}, removed={}, omits=omits)
+    add_clusters(api, empty={})
+    api.ok("PATCH", "/clusters/c-empty", {"facts": {"level": ""}})
+    api.ok("PATCH", "/clusters/c-follows", {"facts": {"mine": "x"}})
+    api.ok("PATCH", "/clusters/c-follows", {"facts": {"mine": None}})  # No template gave it, so none can rename it.
     api.ok("PATCH", "/clusters/c-patched", {"facts": {"level": "low"}})
     api.ok("PATCH", "/clusters/c-removed", {"facts": {"level": None}})
     api.add_templates(facts("gold", sla="premium"))
@@ -128,6 +132,7 @@ def test_a_rename_carries_overrides_and_removals_which_then_stay(api):
     rollout(api, "--apply")
     assert facts_of(api) == {
         "c-born": {"sla": "zero"},
+        "c-empty": {"sla": ""},
         "c-follows": {"sla": "better"},
         "c-omits": {},
         "c-patched": {"sla": "low"},
@@ -141,14 +146,27 @@ def test_an_override_of_a_fact_that_may_have_been_renamed_fails_until_a_flag_say
         printed = rollout(embedded, "--apply", status=1)
         assert "`rollout --rename spec.facts.level=spec.facts.sla` or `rollout --keep spec.facts.level`" in printed
         assert [facts_of(embedded)[name] for name in ("c-born", "c-patched")] == [{"level": "zero"}, {"level": "low"}]
+        assert [facts_of(embedded)[name] for name in ("c-removed", "c-omits", "c-empty")] == [{}, {}, {"level": ""}]
+        assert "c-removed failed: spec.facts.level: leaves out a value" in printed
+    assert facts_of(embedded)["c-follows"] == {"sla": "premium"}
     run(embedded, "status", "--check", "--cluster", "c-born", status=1)
 
-    applied(embedded, "--cluster c-born --keep spec.facts.level")
-    applied(embedded, "--cluster c-patched --rename facts.level=facts.sla")
+    applied(embedded, "--cluster c-born,c-omits,c-empty --keep spec.facts.level")
+    applied(embedded, "--cluster c-patched,c-removed --rename facts.level=facts.sla")
     embedded.add_templates(facts("gold", sla="premium", more="x"))
     rollout(embedded, "--apply")
     assert facts_of(embedded)["c-born"] == {"level": "zero", "sla": "premium", "more": "x"}
     assert facts_of(embedded)["c-patched"] == {"sla": "low", "more": "x"}
+    assert facts_of(embedded)["c-removed"] == {"more": "x"}
+    assert facts_of(embedded)["c-omits"] == {"sla": "premium", "more": "x"}
+
+
+def test_a_fact_that_is_renamed_twice_is_noticed_twice(embedded):
+    rename_in_template(embedded)
+    rollout(embedded, "--rename facts.level=facts.sla --apply")
+    embedded.add_templates(facts("gold", grade="premium"))
+    failed = {each["id"] for each in run_json(embedded, "rollout", status=1)["objects"] if each["outcome"] == "failed"}
+    assert failed == {"c-born", "c-patched", "c-removed", "c-omits", "c-empty"}
 
 
 def test_a_fact_that_is_only_dropped_leaves_its_override_and_holds_up_no_later_addition(embedded):
@@ -308,6 +326,7 @@ def test_a_move_that_breaks_a_rule_of_the_new_tenant_fails_until_the_value_comes
     [
         ("--set spec.facts.a", "--set takes FIELD=VALUE"),
         ("--set spec.fact.a=1", "is no field"),
+        ("--set spec.facts.=1", "is no field"),
         ("--set spec.facts=1", "more than one value"),
         ("--set spec.deletionPolicy=delete", "should be 'Delete', 'Retain' or 'Archive'"),
         ("--set spec.enableCompilePipeline=maybe", "should be a valid boolean"),
@@ -333,3 +352,20 @@ def test_a_bad_edit_is_refused_before_anything_is_written(embedded, flags, reaso
     before = stored(embedded)
     assert reason in rollout(embedded, f"{flags} --set facts.other=x --apply" if "--kind" not in flags else flags, 1)
     assert stored(embedded) == before
+
+
+def test_a_command_logs_each_of_its_writes_on_standard_error_and_a_preview_none(embedded):
+    def logged(done):
+        lines = (json.loads(line) for line in done.stderr.splitlines() if line.startswith("{"))
+        return [(line["message"], line["via"], line["object"], line["changes"]) for line in lines]
+
+    embedded.add_templates(DEFAULT)
+    embedded.add_fleet(facts={"team": "red"})
+    saved, edit = run(embedded, "export").stdout, ("rollout", "--set", "facts.team=blue", "-o", "json")
+    assert logged(run(embedded, *edit)) == []
+    done, change = run(embedded, *edit, "--apply"), {"field": "spec.facts.team", "old": "red", "new": "blue"}
+    assert logged(done) == [("audit", "rollout", "Cluster c-moss", [change])]
+    assert json.loads(done.stdout)["changed"] == 1
+    assert logged(run(embedded, *edit, "--apply")) == []
+    done = run(embedded, "import", "-f", "-", "--overwrite", "--apply", stdin=saved)
+    assert logged(done) == [("audit", "import", "Cluster c-moss", [change | {"old": "blue", "new": "red"}])]

@@ -25,7 +25,7 @@ _OTHER_FLAGS = {
 def parse(text: str) -> ByKind:
     """Return the path of a field in each kind that has it."""
     found = {kind: path for kind in ("Tenant", "Cluster") if (path := omit.parse_field(text, kind))}
-    if not found:
+    if not found or not all(map(all, found.values())):
         raise errors.BadRequest(f"{text[:100]!r} is no field of a tenant or cluster: write it as spec.facts.sla")
     return found
 
@@ -119,14 +119,14 @@ class Keep:
     def apply(self, subject: Subject) -> bool:
         """Forget that a fact which the templates have dropped overrode them, so that it is like any own value."""
         path = self.field.get(subject.kind)
-        if path not in subject.record.own:
+        if not path or path not in {*subject.record.own, *subject.record.declined}:
             return False
         if is_dropped := any((each.code, each.path) == (renames.CODE, path) for each in subject.trial().problems):
-            del subject.record.own[path]
+            subject.record.let_go(path)
         return is_dropped
 
     def unmatched(self) -> str:
-        return f"No selected object overrides {_named(self.field)} while the templates have dropped it."
+        return f"No selected object overrides or leaves out {_named(self.field)} while the templates have dropped it."
 
 
 def _single(text: str) -> ByKind:
