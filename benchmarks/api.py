@@ -134,7 +134,8 @@ def _writes(plane, who, options):
 
 def _fill(plane, direct, options):
     tenant, count = fleet.tenant(fleet.tenant_id(0)), options.requests
-    cluster = manifest("Cluster", "c-new", {"tenantRef": {"name": "t"}}, labels={"lieutenant-shim.dev/template": "eks"})
+    spec = {"tenantRef": {"name": fleet.tenant_id(0)}}
+    cluster = manifest("Cluster", "c-new", spec, labels={"lieutenant-shim.dev/template": "eks"})
     fills, creates = [], []
     for _ in range(options.rounds):
         fills.append(timeit.timeit(lambda: fill_cluster(cluster, tenant, fleet.TEMPLATES), number=count) / count)

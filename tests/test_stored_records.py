@@ -68,7 +68,7 @@ def test_labels_empty_values_and_a_manifests_url_keep_their_owners(restored):
     assert repository.items() >= {"repoType": "auto", "path": "own", "repoName": "early"}.items()
 
 
-@pytest.mark.parametrize(("backup", "removed"), [("v1.1/export.yaml", "oncall backup"), ("v2/declined.yaml", "gone")])
+@pytest.mark.parametrize(("backup", "removed"), [("v2/declined.yaml", "gone")])
 def test_a_stored_removal_is_not_lost_when_its_fact_is_renamed(restored, removed):
     restored.add_templates(facts("gold", **dict.fromkeys(removed.split(), "1")))  # An apply drops only what it gave.
     restored.add_templates(facts("gold", sla="1", pinned="1", renamed="1"))

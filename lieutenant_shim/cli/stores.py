@@ -1,6 +1,5 @@
 """This module opens a command's store, and says which one before anything can be written to the wrong one."""
 
-import gc
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -50,7 +49,7 @@ def as_caller(settings: Settings) -> Caller:
 
 def _connected(settings: Settings) -> store.Backend:
     backend = kubernetes(settings, options.tell) if settings.store == "kubernetes" else _embedded(settings)
-    gc.freeze()  # The modules stay for good, so the collector need not walk them again.
+    click.get_current_context().call_on_close(backend.close)
     return backend
 
 
@@ -84,7 +83,7 @@ def created_if_absent(settings: Settings, *, for_good: bool) -> Iterator[store.S
         target = settings if for_good else replace(settings, data_dir=Path(scratch))
         options.tell(f"There is no embedded store in {settings.data_dir} yet: --apply creates it.")
         with folder.claimed(target.data_dir):
-            store.connect(target, serving=True)
+            store.connect(target, serving=True).close()
         yield opened(target)
 
 

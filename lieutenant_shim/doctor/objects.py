@@ -82,7 +82,8 @@ def _repositories(store: Store, site: Installation | None) -> Iterator[Result]:
         summary = Summary.of(cluster)
         if (step := phases.step(summary)).phase == "no-repository":
             may_come = summary.obstacle == "no-url-yet" and site is not None and site.has_operator
-            lacking[may_come, step.next].append(names.name_of(cluster))
+            advice = step.next if may_come else "Create its catalog repository, and set gitRepo.url."
+            lacking[may_come, advice].append(names.name_of(cluster))
     for (may_come, advice), ids in sorted(lacking.items()):
         message = f"Commodore cannot compile {words.counted(len(ids), 'cluster')} without a repository URL."
         yield Result("warning" if may_come else "error", message, advice, sorted(ids))

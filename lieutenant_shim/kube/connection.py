@@ -53,6 +53,10 @@ class Connection:
         self.impersonation = self._config.impersonation
         """By these headers the service's own identity acts as the kubeconfig's `as`."""
 
+    def close(self) -> None:
+        self.callers_pool.close()
+        self.own_pool.close()
+
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Hold a place among the concurrent calls. A burst waits while the queue moves, but nobody waits on a hang."""

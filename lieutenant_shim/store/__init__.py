@@ -134,6 +134,9 @@ class Backend(Protocol):
     def check(self) -> None:
         """Raise `Unavailable` unless the store answers."""
 
+    def close(self) -> None:
+        """Give back the file or the connections."""
+
 
 def connect(settings: Settings, *, serving: bool = False) -> Backend:
     # Imported here, since each of them imports this contract, and a process needs only one.

@@ -57,7 +57,7 @@ def complete(edit: Edit, context: Context, road: Road) -> Completion:
     if broken and draft.occasion and not draft.was_in_use:  # The edit lands, as it may be one of several that mend it.
         return _finish(_unfilled(draft), "waiting", [*problems, *map(checks.as_warning, broken)], [])
     if not can_fill:
-        return _finish(_unfilled(draft), "waiting", problems, broken)
+        return _finish(_unfilled(now.draft if draft.is_first else draft), "waiting", problems, broken)
 
     state: Literal["complete", "waiting", "deferred"]
     state = "waiting" if obstacles else "deferred" if now.filling.deferred else "complete"
@@ -109,7 +109,8 @@ def _render(draft: Draft, context: Context, tenant: Manifest | Problem | None) -
 
 def _unfilled(draft: Draft) -> Draft:
     """Return the draft with nothing from the templates, and a record that says so."""
-    return replace(draft, record=replace(draft.record, state="waiting")) if draft.is_first else draft
+    waiting = replace(draft.record, state="waiting", sources=draft.record.sources | draft.located)
+    return replace(draft, record=waiting) if draft.is_first else draft
 
 
 def _note_layers(result: Draft, layers: Layers, state: Literal["complete", "waiting", "deferred"]) -> None:

@@ -170,7 +170,6 @@ def _upgrade(stored: Manifest, sources: Sources, manifest: Manifest) -> tuple[Ma
     }
     if not {"templates", "state"} & stored.keys():  # Such a record has no layer for removals, so an absence is one.
         sources = {path: REMOVED if paths.get(manifest, *path) is None else each for path, each in sources.items()}
-    derived["declined"] = [_pointer(path) for path, each in sources.items() if each == REMOVED and path[-2] == "facts"]
     return derived | stored, sources
 
 

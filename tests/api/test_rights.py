@@ -87,7 +87,15 @@ def test_where_nobody_may_read_templates_tenants_are_made_as_the_go_api_makes_th
     assert stock.ok("POST", "/clusters", {"tenant": "t-acme"})["displayName"] == "x"
 
     reader = kube.account("reader", [*API_USER, rule("tenanttemplates", "list")])
-    assert stock.ok("POST", "/tenants", TENANT | {"id": "t-b"}, token=reader)["displayName"] == "from default"
+    assert (
+        stock.ok(
+            "POST",
+            "/tenants",
+            {"id": "t-b", "gitRepo": {"url": "ssh://git@git.example.com/b/config.git"}},
+            token=reader,
+        )["displayName"]
+        == "from default"
+    )
 
 
 def test_without_templates_an_early_cluster_still_follows_its_url_and_its_tenant(stock):

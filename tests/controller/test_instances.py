@@ -75,7 +75,7 @@ def test_a_crd_a_namespace_and_a_custom_resource_listed_backwards_come_up_and_go
     assert "ownerReferences" not in widget["metadata"]
     logged = [json.loads(line) for line in case.controller.process.output.splitlines() if case.name in line]
     assert {(each["level"], each["message"]) for each in logged} <= {
-        ("INFO", m) for m in ("filled", "created", "waiting", "ready")
+        ("INFO", m) for m in ("audit", "filled", "created", "waiting", "ready")
     }
 
     case.kube.delete("Tenant", case.tenant)

@@ -64,7 +64,7 @@ def test_a_deselected_owner_loses_its_rights_and_keeps_its_data_until_it_is_sele
     assert (precious(case), len(before), binding(case)) == (before, 3, None)
 
     told = eventually(lambda: dict(case.controller.events(case.tenant)).get("Leftovers"))
-    eventually(lambda: case.controller.template(case.name)["status"]["leftovers"] == 3)
+    eventually(lambda: case.controller.template(case.name).get("status", {}).get("leftovers") == 3)
     for message in (said, told, case.controller.condition(case.name, "Ready")["message"]):
         assert f"Namespace {case.tenant}-space" in message
         assert f"{names.PRUNE}=true" in message

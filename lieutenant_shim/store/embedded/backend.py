@@ -80,6 +80,9 @@ class EmbeddedBackend:
     def check(self) -> None:
         self.database.run("SELECT 1 FROM state")
 
+    def close(self) -> None:
+        self.database.close()
+
 
 class EmbeddedStore:
     operator_may_follow = has_accounts = False

@@ -59,6 +59,9 @@ class KubernetesBackend:
         with suppress(errors.Unauthenticated, errors.Forbidden):  # Callers bring their own tokens.
             self.client.call("GET", "/version", seconds=2)
 
+    def close(self) -> None:
+        self.client.connection.close()
+
     def informer(self, kind: Kind, project: Callable[[Manifest], T], **options: Any) -> Informer[T]:
         """Watch a kind as the service. The informer is told of every write through this backend."""
         path = url(kind, self.namespace)
