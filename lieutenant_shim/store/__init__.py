@@ -135,7 +135,7 @@ class Backend(Protocol):
         """Raise `Unavailable` unless the store answers."""
 
     def close(self) -> None:
-        """Give back the file or the connections."""
+        """Finish what is being written, and give back the file or the connections."""
 
 
 def connect(settings: Settings, *, serving: bool = False) -> Backend:

@@ -38,6 +38,10 @@ class Background:
         else:
             self._try(write)
 
+    def finish(self) -> None:
+        """Wait until all that was started is written."""
+        self._threads.shutdown()
+
     def _try(self, write: Callable[[], None], start: float = 0) -> None:
         time.sleep(max(0, start - time.monotonic()))
         try:

@@ -60,6 +60,7 @@ class KubernetesBackend:
             self.client.call("GET", "/version", seconds=2)
 
     def close(self) -> None:
+        self.background.finish()
         self.client.connection.close()
 
     def informer(self, kind: Kind, project: Callable[[Manifest], T], **options: Any) -> Informer[T]:
